@@ -12,14 +12,15 @@ import gwradius as gr
 from gwradius import binary
 from gwradius.inference.defaults import BANK_SIZE
 from gwradius.inference.events.catalogue import each_event
-from gwradius.inference.weighting import log_likelihood
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables import eos_curve
 from gwradius.record import Settings
 from gwradius.tov.draws import draw_bank, solve_unit
+from gwradius.tov.matter import DENSITIES
 
 PEER_CURVES = 60
 PEER = "LALSimulation and gaussian_kde"
+BUILT_IN = "GW170817,GW190425,nicer,pulsars,chiral-eft,pqcd"
 
 
 def peer_weights(samples, gammas):
@@ -51,18 +52,19 @@ def peer_weights(samples, gammas):
 
 
 def per_curve(samples) -> Row:
-    """Both solve and weight given equations of state on one core, and must agree on the shared."""
-    prior = load_prior("spectral")
+    """Both solve and weight given equations of state on one core, and must agree on R(1.4)."""
+    prior = load_eos_prior("spectral")
     accepted, found = draw_bank(prior, 5000, seed=1, min_max_mass=1.97).unit, {}
 
     def ours():
-        ((event, _),) = each_event(samples, Settings(), None, None)
+        (event,) = each_event(samples, Settings())
         found["bank"] = bank = solve_unit(prior, accepted)[0]
-        found["weights"] = np.exp(log_likelihood(bank, [event], 1))
+        found["weights"] = np.exp(event.likelihood.log_likelihood(bank.star_table))
 
     fast = time_call(ours, repeats=2)
     bank = found["bank"].select(slice(PEER_CURVES))
-    gammas = np.transpose(list(prior.components[0].parameters(bank.unit)[0].values()))
+    values = prior.parameters(bank.unit)
+    gammas = np.transpose([values[f"gamma_{k}"] for k in range(4)])
     slow = time_call(lambda: found.update(peer=peer_weights(samples, gammas)), repeats=1)
     mean = np.average(bank.radius_1p4, weights=found["weights"][:PEER_CURVES])
     theirs = np.average(found["peer"][1], weights=found["peer"][0])
@@ -71,6 +73,16 @@ def per_curve(samples) -> Row:
     task = f"infer, solving included (mean R(1.4) {mean:.2f} km; peer {theirs:.2f} km)"
     ours, peer = Timing(fast.seconds / 5000), Timing(slow.seconds / PEER_CURVES)
     return Row(task, f"per curve, {len(samples['lambda_1'])} samples", ours, PEER, peer, "50x")
+
+
+def write_tables(folder: Path, count: int) -> None:
+    """Write tables of the metamodel, of about 230 rows each."""
+    prior = load_eos_prior("metamodel")
+    matter = prior.matter(draw_bank(prior, count, seed=1).unit)
+    folder.mkdir()
+    for number, columns in enumerate(zip(matter.energy_densities, matter.pressures, strict=True)):
+        table = np.column_stack([DENSITIES, *columns])
+        np.savetxt(folder / f"{number}.dat", table[np.isfinite(table).all(axis=1)], "%.7e")
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -86,21 +98,35 @@ def rows(scratch: Path) -> Iterator[Row]:
         samples = {name: samples.ours(name) for name in samples.provenance["columns"]}
     yield per_curve(samples)
 
-    with patch.dict(os.environ, GWRADIUS_CACHE=str(scratch / "cache")):
-        command = [GWRADIUS, "infer", path, *options, "-o", scratch / "result.h5", "--force"]
-        size = f"1 event, {BANK_SIZE} curves"
-        yield Row("`infer`, first run", size, time_command(command, repeats=1), target="90 s")
-        yield Row("`infer`, cached bank", size, time_command(command), target="5 s")
-        yield Row("gr.infer, cached bank", size, time_call(lambda: gr.infer(samples), repeats=3))
+    def row(task, size, *arguments, target="", repeats=3):
+        command = [GWRADIUS, "infer", *arguments, "-o", scratch / "result.h5", "--force"]
+        return Row(task, size, time_command(command, repeats=repeats, budget=10), target=target)
+
+    caches = {"GWRADIUS_CACHE": str(scratch / "cache"), "NUMBA_CACHE_DIR": str(scratch / "numba")}
+    with patch.dict(os.environ, caches):
+        size, event = f"1 event, {BANK_SIZE} curves", [path, *options]
+        yield row("`infer`, first run after installing", size, *event, target="15 s", repeats=1)
+        yield row("`infer`, cached bank", size, *event)
+        yield Row("gr.infer, cached bank", size, time_call(lambda: gr.infer(samples)), target="1 s")
 
         files = [scratch / f"event_{index}.h5" for index in range(100)]
-        mergers = gr.simulate(truth, len(files), snr=(15, 300), samples=3000)
-        for file, event in zip(files, mergers, strict=True):
-            gr.write(event, file)
-        for count in (10, 100):
-            command = [GWRADIUS, "infer", *files[:count], "-o", scratch / "result.h5", "--force"]
-            timing = time_command(command, repeats=1)
-            yield Row("`infer`", f"{count} events", timing, target="60 s" * (count == 100))
+        for count, snr, target in ((10, 400, "5 s"), (100, (15, 300), "60 s")):
+            mergers = gr.simulate(truth, count, snr=snr, samples=3000)
+            for file, merger in zip(files, mergers, strict=False):
+                gr.write(merger, file, force=True)
+            yield row("`infer`", f"{count} events, SNR {snr}", *files[:count], target=target)
+
+        pulsars = ["--pulsar", 1.937, 0.014, "--pulsar", 2.08, 0.07, "--min-max-mass", 0]
+        metamodel = ["--eos-prior", "metamodel", "--with", "GW170817", *pulsars]
+        task = "`infer`, metamodel, bank included"
+        yield row(task, "GW170817, 2 pulsars", *metamodel, target="4 s", repeats=1)
+        yield row("`infer --with` all built in", "9 constraints", "--with", BUILT_IN, target="10 s")
+
+        folder = scratch / "tables"
+        write_tables(folder, 5000)
+        own = ["--eos-prior", folder, "--eos-columns", "n,e,p", "--eos-units", "nuclear"]
+        own += ["--with", "GW170817", "--ranking", scratch / "ranking.csv"]
+        yield row("`infer`, read, solved and ranked", "5000 tables", *own, target="15 s", repeats=1)
 
 
 if __name__ == "__main__":

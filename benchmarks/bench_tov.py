@@ -12,7 +12,7 @@ import lalsimulation
 import numpy as np
 from harness import GWRADIUS, Row, Timing, main, time_call, time_command
 
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables import eos_curve
 from gwradius.pipeline.sampled_eos import sampled_stars
 from gwradius.tov.eos import Eos
@@ -31,7 +31,7 @@ print(s.SimNeutronStarMaximumMass(family), s.SimNeutronStarRadius(1.4 * lal.MSUN
 
 def heavy_draws(name: str) -> tuple[Eos, np.ndarray]:
     """Equations of state from a prior that reach 1.9 solar masses, and their parameters."""
-    part, rng = load_prior(name).components[0], np.random.default_rng(2)
+    part, rng = load_eos_prior(name).components[0], np.random.default_rng(2)
     values, allowed = part.parameters(rng.random((2 * CURVES, len(part.free))))
     values = {key: column[allowed] for key, column in values.items()}
     heavy = solve(part.family.build(part.crust, values)).mass.max(axis=1) > 1.9

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import stats
 
 import gwradius as gr
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables import eos_curve
 from gwradius.tov.draws import draw_bank
 
@@ -27,13 +27,15 @@ def observe(curve, rng, count, snr=(15, 300)):
     return list(gr.simulate(curve, count, snr=snr, seed=rng.integers(2**32), **options))
 
 
-def ranks(trials, *, events=1, seed=1, snr=(15, 300), **options):
+def ranks(trials, *, events=1, seed=1, snr=(15, 300), eos_prior="flexible", **options):
     """For each trial, the posterior probability below the true value of four quantities."""
     rng = np.random.default_rng(seed)
     found = {name: [] for name in ("radius_1p4", "max_mass", "radius_1", "mass_1_source")}
-    for curve in draw_bank(load_prior("spectral"), trials, seed=seed, min_max_mass=1.97):
+    for curve in draw_bank(load_eos_prior(eos_prior), trials, seed=seed, min_max_mass=1.97):
         samples = observe(curve, rng, events, snr=snr)
-        result = gr.infer(samples, named_eos=(), disk=False, samples=2000, **options)[0]
+        result = gr.infer(
+            samples, eos_prior=eos_prior, named_eos=(), disk=False, samples=2000, **options
+        )[0]
         heavy = samples[0].injection["mass_1_source"]
         truths = (curve.radius_1p4, curve.max_mass, curve.at_mass(heavy)[0], heavy)
         for name, truth in zip(found, truths, strict=True):
@@ -52,7 +54,7 @@ def draw(found, path):
             label = style.label(name).partition(" ")[0]
             axes.plot(np.sort(values), np.arange(1, count + 1) / count, label=label)
         axes.set(
-            xlabel="Credible level", ylabel=f"Share of {count} trials", xlim=(0, 1), ylim=(0, 1)
+            xlabel="Credible level", ylabel=f"Fraction of {count} trials", xlim=(0, 1), ylim=(0, 1)
         )
         axes.legend()
     style.save(style.figure_of(axes), path, force=True, dpi=130)
@@ -64,13 +66,15 @@ def main():
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--events", type=int, help="in each trial, or in the catalogue")
     parser.add_argument("--truth", default="SLy4", help="the catalogue's equation of state")
-    parser.add_argument("--eos-prior", default="spectral", help="for the catalogue")
+    parser.add_argument("--eos-prior", default="flexible")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("-o", "--output", help="the P-P figure")
     given = parser.parse_args()
 
     if given.test == "pp":
-        found = ranks(given.trials, events=given.events or 1, seed=given.seed)
+        found = ranks(
+            given.trials, events=given.events or 1, seed=given.seed, eos_prior=given.eos_prior
+        )
         for name, values in found.items():
             inside = np.mean(np.abs(values - 0.5) < 0.45)
             p_value = stats.kstest(values, "uniform").pvalue

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 import gwradius as gr
-from gwradius.io.eos_priors import prior_names
+from gwradius.io.eos_priors import eos_prior_names
 from gwradius.plot import band, style
 
 
@@ -41,7 +41,7 @@ def main(gw170817, gw190425, j0030, j0740, figure=None):
     result = gr.infer(events, **everything)
     row("+ J0740+6620, no cut", result)
     print()
-    for name in prior_names():
+    for name in eos_prior_names():
         row(name, gr.infer(events, **everything, eos_prior=name))
     print(f"\n{result}")
     if figure:

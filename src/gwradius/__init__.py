@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from gwradius import plot as plot
     from gwradius.errors import GwradiusError as GwradiusError
     from gwradius.errors import GwradiusWarning as GwradiusWarning
+    from gwradius.fit import Citation as Citation
     from gwradius.forecast.simulation import simulate as simulate
     from gwradius.inference.analysis import infer as infer
+    from gwradius.inference.constraints.constraint import Constraint as Constraint
     from gwradius.io.bank import read_bank as read_bank
     from gwradius.io.bank import write_bank as write_bank
+    from gwradius.io.eos_priors import load_eos_prior as load_eos_prior
     from gwradius.io.eos_tables import eos_curve as eos_curve
     from gwradius.io.eos_tables.sets import read_eos_set as read_eos_set
     from gwradius.io.posteriors.arviz_export import to_arviz as to_arviz
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
     from gwradius.tov.draws import draw_bank as draw_bank
 
 _HOMES = {
+    "Constraint": "inference.constraints.constraint.Constraint",
+    "Citation": "fit.Citation",
     "GwradiusError": "errors.GwradiusError",
     "GwradiusWarning": "errors.GwradiusWarning",
     "Posterior": "posterior.Posterior",
@@ -40,7 +45,7 @@ _HOMES = {
     "draw_bank": "tov.draws.draw_bank",
     "eos_curve": "io.eos_tables.eos_curve",
     "infer": "inference.analysis.infer",
-    "load_eos_prior": "io.eos_priors.load_prior",
+    "load_eos_prior": "io.eos_priors.load_eos_prior",
     "radius": "radii.stars.radius",
     "read": "io.posteriors.reading.read",
     "read_all": "io.posteriors.reading.read_all",

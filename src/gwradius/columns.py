@@ -12,6 +12,8 @@ RADII = ("radius_1", "radius_2", "radius_common")
 CENTRAL_RADII = ("radius_1_central", "radius_2_central")
 ENSEMBLES = ("disk_mass", "ejecta_mass", "ejecta_speed")
 """The quantities that several models predict. Each model also has a column of its own."""
+OF_EOS = ("radius_1p4", "lambda_1p4", "radius_2p0", "max_mass", "pressure_2nsat", "pressure_6nsat")
+"""The columns of an inference that any equation of state may have, the same for every event."""
 FLAT_RADIUS_FACTOR = "flat_radius_factor"
 
 _TYPESET = {"Msun": r"$M_\odot$", "c": "$c$", "MeV/fm^3": "MeV fm$^{-3}$", "1/fm^3": "fm$^{-3}$"}
@@ -77,7 +79,19 @@ QUANTITIES = {
     "prompt_collapse_probability": Quantity(r"$P_\mathrm{collapse}$"),
     "radius_1p4": Quantity("$R_{1.4}$", "km", 2),
     "lambda_1p4": Quantity(r"$\Lambda_{1.4}$", "", 0),
+    "radius_2p0": Quantity("$R_{2.0}$", "km", 2),
     "max_mass": Quantity(r"$M_\mathrm{max}$", "Msun", 2),
+    "pressure": Quantity("Pressure", "MeV/fm^3", 1),
+    "pressure_2nsat": Quantity(r"$p(2 n_\mathrm{sat})$", "MeV/fm^3", 1),
+    "pressure_6nsat": Quantity(r"$p(6 n_\mathrm{sat})$", "MeV/fm^3", 0),
+    "sound_speed_squared": Quantity("$c_s^2 / c^2$", "", 2),
+    "central_density_1": Quantity("$n_{c,1}$", "1/fm^3"),
+    "central_density_2": Quantity("$n_{c,2}$", "1/fm^3"),
+    "K_sat": Quantity(r"$K_\mathrm{sat}$", "MeV", 0),
+    "E_sym": Quantity(r"$E_\mathrm{sym}$", "MeV", 1),
+    "L_sym": Quantity(r"$L_\mathrm{sym}$", "MeV", 0),
+    "K_sym": Quantity(r"$K_\mathrm{sym}$", "MeV", 0),
+    "n_break": Quantity(r"$n_\mathrm{break}$", "1/fm^3"),
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, KeysView, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -11,8 +11,12 @@ from gwradius._support.checks import in_unit
 from gwradius._support.layout import printable
 from gwradius._support.types import Array, Column
 from gwradius.columns import QUANTITIES, our_name
+from gwradius.eos_rows import EOS_INDEX, EosRows, lacking
 from gwradius.errors import GwradiusError
-from gwradius.record import Cosmology, Prior, Record
+from gwradius.record import Cosmology, InferenceRecord, Prior, Record
+
+if TYPE_CHECKING:
+    from gwradius.tov.bank import Bank
 
 
 class Deferred(Mapping[str, Column]):
@@ -65,7 +69,7 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Posterior:
+class Posterior(EosRows):
     """The samples of one analysis: numpy columns of equal length, under bilby's names.
 
     ``post["radius_1"]`` gives a column, ``post[mask]`` some rows, ``len(post)`` the number of
@@ -103,6 +107,8 @@ class Posterior:
     skipped: tuple[str, ...] = ()
     """The input's names of columns that are not to be interpreted."""
     origin: Origin | None = None
+    curves: "Bank | None" = None
+    """For a result of `gwradius.infer`, the curves that its column ``eos_index`` points to."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", printable(" ".join(str(self.label).splitlines())).strip())
@@ -162,6 +168,32 @@ class Posterior:
     def is_inferred(self) -> bool:
         """Whether this is a result of `gwradius.infer`."""
         return self.record is not None and self.record.method == "common_eos"
+
+    @property
+    def has_event(self) -> bool:
+        """False for the result of an inference that was given no event, and so has no stars."""
+        return not (self.record and self.record.inference and not self.record.inference.events)
+
+    def inference_record(self) -> InferenceRecord:
+        """Give what `gwradius.infer` stored beside the samples."""
+        if not (self.record and self.record.inference):
+            raise GwradiusError(
+                f"{self.label} is not a common-EOS result. Make one with 'gwradius infer' or "
+                "gr.infer."
+            )
+        return self.record.inference
+
+    def _curves_and_rows(self) -> tuple["Bank", Column]:
+        if self.inference_record().curves_id is None:
+            raise lacking("its curves, or their matter")
+        if self.curves is None or EOS_INDEX not in self:
+            name = self.origin.path.name if self.origin else "NAME"
+            raise GwradiusError(
+                f"The equations of state of {self.label} are not at hand. An .h5 result holds them "
+                f"itself. Any other format needs the file {name}.eos.h5 that was written beside "
+                f"it, and the column {EOS_INDEX}."
+            )
+        return self.curves, self[EOS_INDEX].astype(np.intp)
 
     def ours(self, name: str) -> Column:
         """Give the column that gwradius computed or used, also where it had to take the suffix."""

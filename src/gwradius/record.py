@@ -14,6 +14,7 @@ from msgspec import Struct
 from gwradius._support.documents import typed
 from gwradius.constants import DEFAULT_RELATION, DEFAULT_SEED
 from gwradius.errors import GwradiusError
+from gwradius.fit import Citation
 
 VERSION = 2
 """Version 1 lacks the sampling prior and the injected radii, which are worked out on use."""
@@ -106,6 +107,39 @@ class Band(Struct, frozen=True):
     mass: list[float]
     prior: list[list[float | None]]
     posterior: list[list[float | None]]
+    reach: list[float | None] = []
+    """The fraction of the posterior's curves that have a star of each mass."""
+
+
+class DensityBand(Struct, frozen=True):
+    """The same points of the pressure or the speed of sound, at each baryon density in fm^-3."""
+
+    density: list[float]
+    prior: list[list[float | None]]
+    posterior: list[list[float | None]]
+
+
+class Step(Struct, frozen=True):
+    """The result once one more constraint is added to those before it."""
+
+    name: str
+    intervals: dict[str, list[float | None]]
+    """The 5, 50 and 95% points of the columns of the equation of state."""
+    effective_size: float
+    log_evidence: float
+    band: Band
+    density_bands: dict[str, DensityBand]
+
+
+class Rank(Struct, frozen=True):
+    """One of the user's own equations of state."""
+
+    eos: str
+    probability: float
+    ln_bayes_factor: float | None
+    """Against the one with the highest likelihood. None if it is ruled out."""
+    radius_1p4: float | None
+    max_mass: float
 
 
 class InferenceRecord(Struct, frozen=True):
@@ -123,6 +157,26 @@ class InferenceRecord(Struct, frozen=True):
     """The 5, 50 and 95% points of some columns under the prior."""
     band: Band
     bayes_factors: tuple[BayesFactor, ...]
+    # Version 1 has none of the rest.
+    constraints: tuple[str, ...] = ()
+    """The name of every constraint, the events included."""
+    citations: tuple[Citation, ...] = ()
+    log_evidence: float | None = None
+    log_evidence_error: float | None = None
+    density_bands: dict[str, DensityBand] = {}
+    """Of ``pressure`` and ``sound_speed_squared``, if the curves have matter."""
+    parameters: tuple[str, ...] = ()
+    """The columns that hold parameters of the family or of a constraint."""
+    quoted_parameters: tuple[str, ...] = ()
+    """Those of them that the printed summary has."""
+    steps: tuple[Step, ...] = ()
+    ranking: tuple[Rank, ...] = ()
+    """The most probable of the user's own equations of state."""
+    withheld: str | None = None
+    """Why no interval is quoted, in sentences."""
+    notes: tuple[str, ...] = ()
+    curves_id: str | None = None
+    """What the saved curves that belong to this result have as ``id`` in their recipe."""
 
 
 class Record(Struct, frozen=True):

@@ -8,7 +8,7 @@ import pytest
 import gwradius as gr
 from gwradius.cli import cli
 from gwradius.io.bank import write_bank
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.tov.draws import draw_bank
 
 
@@ -24,7 +24,7 @@ def event(seed, chirp_scale=1.0):
 def folder(tmp_path_factory):
     """A bank, a file of one event, and a file of two."""
     folder = tmp_path_factory.mktemp("infer")
-    write_bank(draw_bank(load_prior("polytrope"), 2000, seed=1), folder / "bank.h5")
+    write_bank(draw_bank(load_eos_prior("polytrope"), 2000, seed=1), folder / "bank.h5")
     gr.write(event(1), folder / "one.csv")
     pair = [
         gr.Posterior(event(seed, scale), label)
@@ -109,6 +109,13 @@ def test_the_figure_and_the_other_verbs(infer, run, tmp_path):
         ("one.csv --redshift 0 -o two.h5", "--force"),
         ("one.csv --redshift 0 -o result.xyz", "picks the format"),
         ("missing.h5", "missing.h5"),
+        ("--with GW17081", "Did you mean GW170817"),
+        ("--with pulsars --label one", "there is none"),
+        ("--with pulsars --max-mass-below 2.2 0", "--max-mass-below takes"),
+        ("--with pulsars --xray-columns mass,radius", "0 X-ray pulsars"),
+        ("--with pulsars --export-eos .", "holds an input"),
+        ("--with pulsars --eos-prior hybrid --ranking r.csv", "your own equations"),
+        ("--with pulsars --eos-prior hybrid --eos-weights one.csv", "is the family hybrid"),
     ],
 )
 def test_what_the_user_must_fix(infer, line, message):
@@ -135,3 +142,35 @@ def test_every_verb_takes_several_equations_of_state_alike(verb, name):
     words = ["FILE", "--eos", "SLy4, APR", "--eos", "NL3"]
     parsed = cli.get_command(None, verb).make_context(verb, words)
     assert parsed.params[name] == ["SLy4", "APR", "NL3"]
+
+
+def test_no_event_is_needed_by_any_verb(infer, run, tmp_path):
+    result = tmp_path / "result.csv"
+    more = "--figure", tmp_path / "bands.svg", "--export-eos", tmp_path / "release"
+    text = infer("--with pulsars,chiral-eft --with J0030 --stepwise -o", result, *more).stdout
+    assert "+ chiral-eft" in text
+    assert "result.csv.eos.h5" in text
+    assert (tmp_path / "release" / "tables" / "1.dat").exists()
+    run("plot", result, "--sound-speed", "-o", tmp_path / "sound.svg")
+    assert "had no event" in run("plot", result, status=2).stderr
+    run("report", result, "-o", tmp_path / "page.html")
+    assert "@article{Koehn2025" in (tmp_path / "page.html").read_text()
+
+
+def test_a_folder_of_bare_curves_with_weights_and_a_bare_xray_file(run, tmp_path):
+    (tmp_path / "set").mkdir()
+    for number, name in enumerate(["NL3", "SLy4", "BSk21"], 9):
+        curve = gr.eos_curve(name)
+        stars = np.column_stack([curve.radius, curve.mass, curve.lambda_])
+        np.savetxt(tmp_path / "set" / f"{number}.dat", stars)
+    (tmp_path / "weights.txt").write_text("1\n1\n0\n")
+    np.savetxt(tmp_path / "x.txt", np.random.default_rng(0).normal([12.4, 1.4], 0.3, (900, 2)))
+    run(
+        *("infer", "--eos-prior", tmp_path / "set", "--eos-columns", "radius,mass,lambda"),
+        *("--eos-weights", tmp_path / "weights.txt", "--eos", tmp_path / "set" / "11.dat"),
+        *("--xray", tmp_path / "x.txt", "--xray-columns", "radius,mass"),
+        *("--ranking", tmp_path / "ranking.csv"),
+    )
+    table = np.genfromtxt(tmp_path / "ranking.csv", delimiter=",", names=True)
+    assert table["eos"].tolist() == [10, 9, 11]
+    assert table["probability"][2] == 0 < table["ln_bayes_factor"][2]

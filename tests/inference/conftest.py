@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gwradius import binary
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.tov.draws import draw_bank
 
 CHIRP = 1.2
@@ -13,7 +13,12 @@ CHIRP = 1.2
 
 @pytest.fixture(scope="session")
 def bank():
-    return draw_bank(load_prior("spectral"), 3000, seed=5, min_max_mass=1.97)
+    return draw_bank(load_eos_prior("spectral"), 3000, seed=5, min_max_mass=1.97)
+
+
+@pytest.fixture(scope="session")
+def flexible():
+    return draw_bank(load_eos_prior("flexible"), 1500, seed=5, min_max_mass=1.97)
 
 
 @pytest.fixture(scope="session")

@@ -55,7 +55,7 @@ def test_each_row_lies_on_one_curve_shared_by_all_events(infer, toy, wide, bank)
         result["radius_1"]
 
 
-def test_masses_follow_a_tilted_ridge(infer, toy):
+def test_masses_follow_a_tilted_likelihood(infer, toy):
     result = infer(toy(900, 15, slope=2500).samples(top=2500))
     ratio = result["mass_2_source"] / result["mass_1_source"]
     assert np.std(result["lambda_tilde"] - 2500 * ratio) < 25 < 100 < np.std(2500 * ratio)
@@ -101,17 +101,11 @@ def test_further_constraints_act(infer, wide):
     assert (radius.mean(), radius.std()) == pytest.approx((13, 0.2), abs=0.05)
 
 
-def test_a_small_bank_of_the_users_is_refused_or_warned_of(infer, wide, bank):
-    with pytest.raises(gr.GwradiusError, match=r"effective size is \d+ of 150 curves"):
-        infer(wide, eos_prior=bank.select(slice(150)))
+def test_a_small_bank_of_the_users_is_warned_of_or_gets_no_interval(infer, wide, bank):
+    with pytest.warns(gr.GwradiusWarning, match="too few for an interval"):
+        assert "No interval is quoted" in str(infer(wide, eos_prior=bank.select(slice(20))))
     with pytest.warns(gr.GwradiusWarning, match="effective size is only"):
         infer(wide, eos_prior=bank.select(slice(800)))
-
-
-def test_data_in_conflict_are_refused(toy):
-    events = [toy(centre, 25).samples(500, top=2000) for centre in (300, 800)]
-    with pytest.raises(gr.GwradiusError, match="where it has no samples"):
-        gr.infer(events, bank_size=2000)
 
 
 def test_a_prior_that_cut_the_samples_off_is_not_extrapolated_far(infer, toy):
@@ -125,7 +119,7 @@ def test_refusals(infer, wide):
         return {name: values * factor ** ("mass" in name) for name, values in wide.items()}
 
     cases = [
-        ("no event", [], {}),
+        ("no event", [], {"eos_prior": "spectral"}),
         ("counted twice", [wide, dict(wide)], {}),
         ("already a common-EOS", infer(wide), {}),
         ("lighter than the curves", scaled(0.3), {}),
@@ -133,7 +127,7 @@ def test_refusals(infer, wide):
         ("min_max_mass=", wide, {"min_max_mass": np.nan}),
         ("samples=", wide, {"samples": 0}),
         ("pairs of mass and error", wide, {"pulsars": (2.08, 0.07)}),
-        ("shipped EOS prior", wide, {"eos_prior": "spectrl"}),
+        ("Did you mean spectral", wide, {"eos_prior": "spectrl"}),
         ("flat-tilde", wide, {"sampling_prior": "flatt"}),
     ]
     for message, events, options in cases:
@@ -156,7 +150,12 @@ def test_the_bilby_example_is_recovered_and_much_narrower(example):
     [("GW170817_GWTC-1.hdf5", "lowSpin"), ("low_spin_PhenomPNRT_posterior_samples.dat", None)],
 )
 def test_gw170817_matches_the_collaboration(data, name, label):
-    result = gr.infer(gr.read(data / "posteriors" / name, label), redshift=0.0099)
+    result = gr.infer(
+        gr.read(data / "posteriors" / name, label), redshift=0.0099, eos_prior="spectral"
+    )
+    # Abbott et al. (2018) give 1.8 / 3.5 / 6.2 times 1e34 dyn/cm^2 at twice 2.8e14 g/cm^3.
+    pressure = np.quantile(result.pressure(2 * 2.8e14 / 1.66e15), LEVELS) * 0.1602
+    assert pressure == pytest.approx([1.8, 3.5, 6.2], rel=0.1)
     path = data / "p1800115" / "Parametrized-EoS_maxmass_posterior_samples.dat"
     theirs = np.loadtxt(path, skiprows=1, usecols=(4, 5))
     ours = np.transpose([result["radius_1"], result["radius_2"]])
@@ -222,7 +221,7 @@ def test_a_star_that_is_nearly_always_a_black_hole_gets_no_radius_interval(infer
     (estimates,) = result.summary().events.values()
     assert np.isnan(estimates["radius_1"].posterior.median)
     assert estimates["radius_2"].posterior.median > 10
-    assert "too few for an interval" in str(result)
+    assert "too few for an interval" in " ".join(str(result).split())
 
 
 def test_a_crust_attached_to_a_users_table_is_said(infer, wide, tmp_path):

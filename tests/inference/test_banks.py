@@ -7,7 +7,7 @@ import pytest
 
 import gwradius as gr
 from gwradius.inference.banks import cached_bank
-from gwradius.io.eos_priors import load_prior, parse_prior
+from gwradius.io.eos_priors import load_eos_prior, parse_eos_prior
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def cache(tmp_path, monkeypatch):
 def get(prior=None, size=100):
     """A bank, and whether it had to be drawn."""
     said = []
-    return cached_bank(prior or load_prior("polytrope"), size, 1, said.append), bool(said)
+    return cached_bank(prior or load_eos_prior("polytrope"), size, 1, said.append), bool(said)
 
 
 def test_a_bank_is_drawn_once(cache):
@@ -30,12 +30,12 @@ def test_a_bank_is_drawn_once(cache):
 
 
 def test_whatever_defines_a_bank_is_in_its_key(cache, monkeypatch):
-    prior = load_prior("polytrope")
+    prior = load_eos_prior("polytrope")
     part = prior.components[0]
     crust = replace(part.crust, energy=part.crust.energy * 1.001)
     get()
     assert get(size=101)[1]
-    assert get(parse_prior("radius_1p4 = [10, 13]\n" + prior.text, name=prior.name))[1]
+    assert get(parse_eos_prior("radius_1p4 = [10, 13]\n" + prior.text, name=prior.name))[1]
     assert get(replace(prior, components=(replace(part, crust=crust),)))[1]
     monkeypatch.setattr("gwradius.tov.draws.SOLVER_VERSION", -1)
     assert get()[1]

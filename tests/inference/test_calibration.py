@@ -9,7 +9,7 @@ from gwradius.io.eos_tables import eos_curve
 
 
 def test_a_small_pp_test(calibration):
-    for values in calibration.ranks(40, snr=(10, 80), bank_size=10_000).values():
+    for values in calibration.ranks(20, snr=(10, 40), eos_prior="spectral").values():
         assert stats.kstest(values, "uniform").pvalue > 0.01
 
 

@@ -14,12 +14,12 @@ from gwradius.tov.bank import Bank
 
 
 def fit(samples, stated=None):
-    return each_event(samples, Settings(), None, stated)[0][0]
+    return each_event(samples, Settings(), None, stated)[0]
 
 
 def mismatch(event, bank, exact):
     """The scatter of ln(estimate / truth) over the curves that matter."""
-    error = (event.log_likelihood(bank) - exact)[exact > exact.max() - 3]
+    error = (event.likelihood.log_likelihood(bank.star_table) - exact)[exact > exact.max() - 3]
     assert len(error) > 30
     return error.std()
 
@@ -45,9 +45,12 @@ def test_matches_the_exact_likelihood(toy, bank, shape, top):
     assert mismatch(fit(truth.samples(top=top)), bank, truth.exact(bank)) < 0.13
 
 
-def test_a_thin_ridge_is_not_widened(toy, bank):
+def test_a_thin_likelihood_is_not_widened(toy, bank):
     truth = toy(500, 12)
-    estimate, exact = fit(truth.samples(top=1400)).log_likelihood(bank), truth.exact(bank)
+    estimate, exact = (
+        fit(truth.samples(top=1400)).likelihood.log_likelihood(bank.star_table),
+        truth.exact(bank),
+    )
     near = exact > exact.max() - 4
     assert np.polyfit(exact[near], estimate[near], 1)[0] == pytest.approx(1, abs=0.05)
 
@@ -142,8 +145,8 @@ def test_a_star_above_the_maximum_mass_is_a_black_hole():
     }
     tides = {"lambda_tilde": rng.normal(200, 40, 5000)}
     stars = np.hstack([ending_at(1.7), ending_at(2.2)])
-    found = fit(samples | tides, "flat-tilde").log_likelihood(
-        Bank.from_stars(np.repeat([0, 1], 20), *stars)
+    found = fit(samples | tides, "flat-tilde").likelihood.log_likelihood(
+        Bank.from_stars(np.repeat([0, 1], 20), *stars).star_table
     )
     light = 400 * (1.4 / samples["mass_2_source"]) ** 6
     exact = [
@@ -166,7 +169,7 @@ def test_twin_stars_are_equally_likely():
     first = [[1.0, 1.3, 1.5, 1.55], [13] * 4, [3000, 800, 400, 300]]
     second = [[1.45, 1.5, 1.8, 2.1], [11] * 4, [190, 150, 40, 10]]
     bank = Bank.from_stars([0] * 8 + [1] * 4, *np.hstack([first, second, second]))
-    both, compact = event.log_likelihood(bank)
+    both, compact = event.likelihood.log_likelihood(bank.star_table)
     assert both - compact == pytest.approx(np.log(0.5), abs=0.02)
 
 

@@ -1,58 +1,66 @@
-from dataclasses import dataclass
+"""Sampling real families, against plain weighting of a large bank."""
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from gwradius.inference.banks import Source
-from gwradius.inference.weighting import Weighted, weigh
-from gwradius.io.eos_priors import load_prior
+import gwradius as gr
 from gwradius.stats.intervals import quantiles
-from gwradius.tov.draws import draw_bank
 
 LEVELS = [0.05, 0.5, 0.95]
+QUICK = {"named_eos": (), "samples": 3000}
 
 
-@dataclass
-class Radius:
-    width: float
+def tides(width):
+    def log_likelihood(bank):
+        return -0.5 * (np.log(bank.lambda_1p4 / 400) / width) ** 2
 
-    def log_likelihood(self, bank):
-        return -0.5 * ((bank.radius_1p4 - 12) / self.width) ** 2
-
-
-def refined(name, size, width):
-    prior = load_prior(name)
-    bank = draw_bank(prior, size, seed=1, min_max_mass=1.97)
-    source = Source(name, bank, 1.97, prior, bank.recipe["draws"])
-    return weigh(source, [Radius(width)], np.random.default_rng(0), 1, lambda _: None)
+    return gr.Constraint("tides", log_likelihood, lightest=1.4, uses_matter=False)
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["sound-speed", *(pytest.param(n, marks=pytest.mark.slow) for n in ("spectral", "mixed"))],
+    "name", ["flexible", *(pytest.param(n, marks=pytest.mark.slow) for n in ("spectral", "mixed"))]
 )
-def test_refining_gives_the_answer_of_a_large_bank(name):
-    large = draw_bank(load_prior(name), 6000, seed=2, min_max_mass=1.97)
-    plain = Weighted(large, np.zeros(len(large)), Radius(0.3).log_likelihood(large))
-    found = refined(name, 600, 0.3)
-    assert found.effective_size >= 1000
-    assert found.information_bits == pytest.approx(plain.information_bits, abs=0.15)
+def test_chains_give_the_answer_of_a_large_bank(name):
+    large = gr.draw_bank(gr.load_eos_prior(name), 8000, seed=2, min_max_mass=1.97, jobs=2)
+    weights = np.exp(tides(0.1).log_likelihood(large))
+    result = gr.infer(constraints=tides(0.1), eos_prior=name, bank_size=2000, **QUICK)
+    assert result.inference_record().curves > 2000
+    assert result.effective_size >= 1000
+    assert result.log_evidence == pytest.approx(np.log(weights.mean()), abs=0.2)
     for column, tolerance in (("radius_1p4", 0.07), ("max_mass", 0.05)):
-        ours, theirs = (
-            quantiles(getattr(x.bank, column), LEVELS, x.weights()) for x in (found, plain)
-        )
-        np.testing.assert_allclose(ours, theirs, atol=tolerance)
+        theirs = quantiles(getattr(large, column), LEVELS, weights)
+        np.testing.assert_allclose(np.quantile(result[column], LEVELS), theirs, atol=tolerance)
 
 
-def test_refining_resolves_a_posterior_that_the_bank_barely_touches():
-    found = refined("spectral", 1000, 0.02)
-    assert found.effective_size >= 1000
-    points = quantiles(found.bank.radius_1p4, LEVELS, found.weights())
-    np.testing.assert_allclose(points, 12 + 0.02 * np.array([-1.645, 0, 1.645]), atol=0.004)
+def test_a_posterior_that_the_bank_barely_touches_is_resolved():
+    result = gr.infer(constraints=tides(0.005), eos_prior="spectral", bank_size=2000, **QUICK)
+    assert result.effective_size >= 1000
+    points = np.log(np.quantile(result["lambda_1p4"], LEVELS) / 400) / 0.005
+    np.testing.assert_allclose(points, [-1.645, 0, 1.645], atol=0.2)
 
 
-def test_information_is_counted_in_bits(bank):
-    quarter = np.where(np.arange(len(bank)) % 4, -np.inf, 0)
-    found = Weighted(bank, np.zeros(len(bank)), quarter)
-    assert found.information_bits == pytest.approx(2)
-    assert found.effective_size == pytest.approx(len(bank) / 4)
+def test_a_constraints_own_parameter_is_sampled_with_the_curves(bank):
+    def log_likelihood(curves):
+        return -0.5 * ((curves.radius_1p4 + curves.parameters["shift"] - 12) / 0.05) ** 2
+
+    constraint = gr.Constraint("shifted", log_likelihood, parameters={"shift": (-0.5, 1.0)})
+    result = gr.infer(constraints=constraint, eos_prior=bank, **QUICK)
+    inside = bank.radius_1p4[(bank.radius_1p4 > 11) & (bank.radius_1p4 < 12.5)]
+    assert stats.ks_2samp(result["radius_1p4"], inside).statistic < 0.06
+    assert np.std(result["radius_1p4"] + result["shift"]) == pytest.approx(0.05, rel=0.1)
+    assert "shift" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda bank: 0.0, "one log-likelihood for each curve"),
+        (lambda bank: bank.max_mass > 2, "bool values"),
+        (lambda bank: bank.at_mass(2.3)[0][:, 0], "NaN or"),
+        (lambda bank: np.full(len(bank), -np.inf), "rule out all"),
+    ],
+)
+def test_a_faulty_function_is_named(bank, function, message):
+    with pytest.raises(gr.GwradiusError, match=message):
+        gr.infer(constraints=function, eos_prior=bank, **QUICK)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gwradius.errors import GwradiusError
-from gwradius.io.eos_priors import load_prior, prior_names
+from gwradius.io.eos_priors import eos_prior_names, load_eos_prior
 from gwradius.tov.draws import draw_bank
 
 MINE = """\
@@ -23,16 +23,18 @@ jump_3 = [0.7, 0.8]
 def load(tmp_path):
     def write_and_load(text, encoding="utf-8"):
         (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
-        return load_prior(tmp_path / "mine.toml")
+        return load_eos_prior(tmp_path / "mine.toml")
 
     return write_and_load
 
 
 def test_shipped_priors_load_in_any_spelling():
-    assert prior_names() == ["hybrid", "mixed", "polytrope", "sound-speed", "spectral"]
-    assert load_prior("Sound_Speed").name == "sound-speed"
-    with pytest.raises(GwradiusError, match="hybrid, mixed"):
-        load_prior("spectrum")
+    assert eos_prior_names() == [
+        *("flexible", "hybrid", "metamodel", "mixed", "polytrope", "sound-speed", "spectral")
+    ]
+    assert load_eos_prior("Sound_Speed").name == "sound-speed"
+    with pytest.raises(GwradiusError, match="Did you mean spectral"):
+        load_eos_prior("spectrum")
 
 
 def test_a_users_prior_with_jumps_gives_twins(load):
@@ -60,14 +62,14 @@ def test_typed_forms_mean_the_same(load, text):
     [
         ("gamma_1", "gama_1", "unknown key gama_1. Did you mean gamma_1"),
         ("[polytrope]", "[polytropes]", "unknown key polytropes"),
-        ("gamma_1 = 3.75\n", "", "lacks gamma_1"),
+        ("gamma_1 = 3.75\n", "", "missing required field `gamma_1`"),
         ("gamma_1 = 3.75", "gamma_1 = 3\nGamma_1 = 2", "gamma_1 twice"),
         ("gamma_1 = 3.75", "gamma_1 = 3,75", "line 7"),
         ("[4, 4.5]", "[4,0, 4,5]", "decimal points"),
         ("[4, 4.5]", "[4.5, 4]", "lower end first"),
         ("[4, 4.5]", '"4"', "without quotes"),
-        ("[4, 4.5]", "nan", "must lie from"),
-        ("density_1 = 0.2", "density_1 = 2.8e14", "must lie from"),
+        ("[4, 4.5]", "nan", ">= 0.5.*gamma_3"),
+        ("density_1 = 0.2", "density_1 = 2.8e14", "<= 3.0.*density_1"),
         ("version = 1", "version = 2\nnew_key = 1", "version 2"),
         ("[polytrope]", '[polytrope]\ncrust = "SQM1"', "self-bound"),
         ("[polytrope]", '[polytrope]\ncrust = "SLY44"', "SLY4"),

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from gwradius.errors import GwradiusError
-from gwradius.io.eos_priors import load_prior, parse_prior, prior_names
+from gwradius.io.eos_priors import eos_prior_names, load_eos_prior, parse_eos_prior
 from gwradius.tov.bank import TRAINING, VALIDATION, Bank
 from gwradius.tov.draws import draw_bank, solve_unit
 from gwradius.tov.selection import RADIUS_EDGES, paper_selection
 
 
-@pytest.mark.parametrize("name", prior_names())
+@pytest.mark.parametrize("name", eos_prior_names())
 def test_every_prior_gives_sound_curves(name):
-    prior = load_prior(name)
+    prior = load_eos_prior(name)
     bank = draw_bank(prior, 300, seed=3)
     assert bank.mass.shape == (300 * 50,)
     assert np.all((bank.mass[::50] > 0.48) & (bank.mass[::50] <= 0.5))
@@ -27,7 +27,7 @@ def test_every_prior_gives_sound_curves(name):
 
 
 def test_mixed_holds_every_family_from_9_to_15_km():
-    bank = draw_bank(load_prior("mixed"), 1500, seed=1)
+    bank = draw_bank(load_eos_prior("mixed"), 1500, seed=1)
     names, counts = np.unique(bank.family, return_counts=True)
     assert names.tolist() == ["hybrid", "polytrope", "sound-speed", "spectral"]
     assert counts.min() > 0.18 * len(bank)
@@ -36,7 +36,7 @@ def test_mixed_holds_every_family_from_9_to_15_km():
 
 
 def test_a_larger_bank_extends_a_smaller_on_any_number_of_threads():
-    prior, seen = load_prior("polytrope"), []
+    prior, seen = load_eos_prior("polytrope"), []
     small = draw_bank(prior, 1900, seed=5, min_max_mass=2)
     large = draw_bank(prior, 2500, seed=5, min_max_mass=2, jobs=2, progress=seen.append)
     assert np.array_equal(large.lambda_[: 1900 * 50], small.lambda_)
@@ -46,7 +46,7 @@ def test_a_larger_bank_extends_a_smaller_on_any_number_of_threads():
 
 
 def test_points_outside_the_cube_are_rejected():
-    prior = load_prior("mixed")
+    prior = load_eos_prior("mixed")
     bank, accepted = solve_unit(prior, np.full((3, prior.dimensions), [[-0.1], [np.nan], [1.1]]))
     assert (len(bank), accepted.any()) == (0, False)
     with pytest.raises(GwradiusError, match="needs points of shape"):
@@ -54,13 +54,13 @@ def test_points_outside_the_cube_are_rejected():
 
 
 def test_an_impossible_prior_stops_and_says_why():
-    text = load_prior("polytrope").text.replace("[0.10, 0.22]", "[0.5, 0.6]")
+    text = load_eos_prior("polytrope").text.replace("[0.10, 0.22]", "[0.5, 0.6]")
     with pytest.raises(GwradiusError, match=r"accepted 0 of .* out of order"):
-        draw_bank(parse_prior(text, name="mine"), 10, seed=1)
+        draw_bank(parse_eos_prior(text, name="mine"), 10, seed=1)
 
 
 def test_paper_selection_fills_training_first_in_each_bin():
-    bank = draw_bank(load_prior("polytrope"), 5000, seed=2)
+    bank = draw_bank(load_eos_prior("polytrope"), 5000, seed=2)
     chosen = paper_selection(bank, seed=1)
     available = np.histogram(bank.radius_1p4[bank.max_mass > 1.9], RADIUS_EDGES)[0]
     training, validation = (
@@ -78,6 +78,6 @@ def test_spectral_prior_matches_draws_solved_by_lal(data):
 
     with np.load(data / "eos/curves/spectral.npz") as file:
         theirs = Bank.from_stars(file["eos"], file["mass"], file["radius"], file["lambda_"])
-    ours = draw_bank(load_prior("spectral"), 1000, seed=1, min_max_mass=1.9)
+    ours = draw_bank(load_eos_prior("spectral"), 1000, seed=1, min_max_mass=1.9)
     assert ks_2samp(ours.radius_1p4, theirs.radius_1p4).pvalue > 0.01
     assert ks_2samp(ours.max_mass, theirs.max_mass).pvalue > 0.01

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables import eos_curve
 from gwradius.io.eos_tables.installed import named_table
 from gwradius.tov import status
@@ -105,12 +105,13 @@ REBUILT = {
 @pytest.mark.parametrize("curves", [2, pytest.param(25, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", REBUILT)
 def test_random_members_match_the_independent_solver(name, curves, agrees, layers_of):
-    part = load_prior(name).components[0]
+    part = load_eos_prior(name).components[0]
     rng = np.random.default_rng(curves)
     values, allowed = part.parameters(rng.random((600, len(part.free))))
     values = {key: column[allowed] for key, column in values.items()}
     found = solve(part.family.build(part.crust, values), twins=part.family.twins)
     rows = np.flatnonzero((found.status == status.SOLVED) & (found.mass.max(axis=1) > 1.4))
+    assert len(rows) >= curves
     for row in rows[:curves]:
         member = {key: column[row] for key, column in values.items()}
         layers = REBUILT[name](layers_of(part.crust), part.crust, member)
@@ -153,7 +154,7 @@ def test_the_papers_third_test_has_an_unstable_branch():
 
 def test_spectral_form_and_bounds_are_lals():
     simulation = pytest.importorskip("lalsimulation")
-    part = load_prior("spectral").components[0]
+    part = load_eos_prior("spectral").components[0]
     values, allowed = part.parameters(np.random.default_rng(1).random((200, 4)))
     gammas = np.column_stack(list(values.values()))
     in_bounds = SPECTRAL.allows(values)
@@ -182,7 +183,7 @@ def lal_allows(simulation, gammas):
 def test_spectral_draws_are_uniform_on_the_allowed_part_of_the_box():
     from scipy.stats import ks_2samp
 
-    part, rng = load_prior("spectral").components[0], np.random.default_rng(2)
+    part, rng = load_eos_prior("spectral").components[0], np.random.default_rng(2)
     plain = {key: rng.uniform(*ends, 400_000) for key, ends in part.ranges.items()}
     kept = SPECTRAL.allows(plain)
     values, allowed = part.parameters(rng.random((5000, 4)))

@@ -36,10 +36,10 @@ def test_the_first_law_holds(twin):
 
 def test_density_at_a_pressure(twin):
     for density in (0.01, 0.3, 1.0):
-        found = twin.at_pressure(twin.pressure(density))
+        found = twin.at_pressure(twin.pressure(density), [0])
         assert np.ravel(found) == pytest.approx([density, *twin.energy_density(density)], rel=1e-5)
-    assert twin.at_pressure(twin.pressure(0.6))[0] == pytest.approx(0.425, rel=0.02)
-    assert np.isnan(twin.at_pressure(np.array([np.nan]))).all()
+    assert twin.at_pressure(twin.pressure(0.6), [0])[0] == pytest.approx(0.425, rel=0.02)
+    assert np.isnan(twin.at_pressure(np.array([np.nan]), [0])).all()
 
 
 def test_shapes_units_and_ends(twin):

@@ -10,7 +10,7 @@ from scipy.integrate import solve_ivp
 
 from gwradius.constants import SOLAR_MASS_KM
 from gwradius.errors import GwradiusError
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables.installed import named_table
 from gwradius.tov import status
 from gwradius.tov.eos import Eos
@@ -21,7 +21,7 @@ from gwradius.tov.units import MEV_PER_FM3, PASCAL, PER_M2
 
 
 def drawn(name, size, seed=0):
-    part = load_prior(name).components[0]
+    part = load_eos_prior(name).components[0]
     values, allowed = part.parameters(np.random.default_rng(seed).random((size, len(part.free))))
     return part.family.build(part.crust, {key: v[allowed] for key, v in values.items()})
 
@@ -150,7 +150,7 @@ def test_a_single_curve_reports_its_trouble():
         solve_curve(Table(table.pressure[:72], table.energy[:72]).eos, name="short")
     cut = solve_curve(Table(table.pressure[:80], table.energy[:80]).eos, name="short")
     assert "still rises" in cut.notes[0]
-    with pytest.raises(GwradiusError, match="40 to 1000 stars"):
+    with pytest.raises(GwradiusError, match="20 to 1000 stars"):
         solve(table.eos, stars=5)
 
 

@@ -77,7 +77,7 @@ def command(
     """
     from gwradius._support.workers import all_cores
     from gwradius.io.bank.building import build_bank
-    from gwradius.io.eos_priors import load_prior
+    from gwradius.io.eos_priors import load_eos_prior
     from gwradius.io.eos_tables.sets import is_eos_set, read_eos_set
     from gwradius.io.eos_tables.weights import weights_file
     from gwradius.io.files.atomic import check_output
@@ -103,7 +103,7 @@ def command(
             "--eos-columns, --eos-units and --eos-weights are for a set of EOSs."
         )
     else:
-        prior = load_prior(eos_prior)
+        prior = load_eos_prior(eos_prior)
         if size is None:
             raise click.UsageError("Give the number of curves to draw, as in --size 20000.")
         with progress(f"Solving {prior.name} curves", size) as advance:

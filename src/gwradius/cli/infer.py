@@ -1,4 +1,4 @@
-"""``gwradius infer``: radii under one equation of state."""
+"""``gwradius infer``: the equation of state, and radii under it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gwradius.cli import options
+from gwradius.cli.infer_outputs import Outputs
 from gwradius.cli.inputs import COLUMNS_HELP, SAMPLING_PRIOR_HELP, given, input_options
 from gwradius.cli.terminal import echo, echo_json
 from gwradius.errors import GwradiusError
@@ -22,7 +23,14 @@ OWN = "-"
 
 
 @click.command("infer")
-@click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE...")
+@click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE]...")
+@click.option(
+    "--with",
+    "constraints",
+    multiple=True,
+    metavar="NAME,...",
+    help=f"Built-in constraints: {', '.join(defaults.BUILT_IN)}.",
+)
 @click.option(
     "-o",
     "--output",
@@ -34,21 +42,37 @@ OWN = "-"
     "--figure",
     type=options.PATH,
     metavar="FIGURE",
-    help="Draw the mass-radius band to a .pdf, .png or .svg file.",
+    help="Draw the bands of radius, pressure and sound speed to a .pdf, .png or .svg file.",
+)
+@click.option(
+    "--export-eos",
+    type=options.PATH,
+    metavar="FOLDER",
+    help="Release the weighted equations of state, as tables and curves.",
+)
+@click.option(
+    "--ranking",
+    type=options.PATH,
+    metavar="FILE.csv",
+    help="Save the ranking of all your own equations of state.",
 )
 @click.option(
     "--eos-prior",
     default=defaults.EOS_PRIOR,
     show_default=True,
-    metavar="NAME|FILE",
-    help="spectral, polytrope, sound-speed, hybrid, mixed, a TOML prior, or a bank of curves.",
+    metavar="NAME|FILE|FOLDER",
+    help="flexible, metamodel, spectral, polytrope, sound-speed, hybrid, mixed, a TOML prior, your "
+    "own tables or curves, or an earlier result.",
 )
+@options.eos_columns
+@options.eos_units
+@options.eos_weights
 @click.option(
     "--min-max-mass",
-    default=defaults.MIN_MAX_MASS,
-    show_default=True,
+    type=float,
     metavar="M",
-    help="Keep curves that reach this mass; 0 keeps all.",
+    help=f"Keep curves that reach this mass; 0 keeps all.  [default: {defaults.MIN_MAX_MASS}, "
+    "unless pulsars, J0740 or a set's weights take its place]",
 )
 @click.option(
     "--pulsar",
@@ -66,6 +90,22 @@ OWN = "-"
     help="X-ray mass-radius samples; may be repeated.",
 )
 @click.option(
+    "--xray-columns",
+    multiple=True,
+    metavar="NAME,...",
+    help="Names of the columns of X-ray files with no header, e.g. mass,radius,weight; once for "
+    "all, or once for each.",
+)
+@click.option(
+    "--max-mass-below",
+    type=(float, float),
+    metavar="MASS ERROR",
+    help="An upper limit on the maximum mass, as from a collapsed remnant, with its 1-sigma error.",
+)
+@click.option(
+    "--stepwise", is_flag=True, help="Also give the result after each constraint in turn."
+)
+@click.option(
     "--eos",
     "named_eos",
     multiple=True,
@@ -73,7 +113,7 @@ OWN = "-"
     show_default=True,
     metavar="NAME|FILE",
     callback=options.eos_list,
-    help="An EOS to give a Bayes factor for; may be repeated, or have commas.",
+    help="An EOS or a star curve to give a Bayes factor for; may be repeated, or have commas.",
 )
 @click.option(
     "--sampling-prior",
@@ -89,7 +129,7 @@ OWN = "-"
     default=defaults.BANK_SIZE,
     show_default=True,
     metavar="N",
-    help="Curves to draw from the EOS prior before any refinement.",
+    help="Curves to draw from the EOS prior before any sampling.",
 )
 @click.option(
     "--allow-duplicates",
@@ -115,6 +155,9 @@ def command(
     files: tuple[Path, ...],
     output: Path | None,
     figure: Path | None,
+    export_eos: Path | None,
+    ranking: Path | None,
+    xray_columns: tuple[str, ...],
     labels: tuple[str, ...],
     columns: tuple[str, ...],
     redshift: tuple[str, ...],
@@ -123,47 +166,40 @@ def command(
     force: bool,
     **choices: Any,
 ) -> None:
-    """Infer radii with one equation of state for all stars of all events.
+    """Infer the equation of state that all stars of all events and pulsars share.
+
+    FILE is the posterior of an event. There need be none: --with GW170817,nicer,pulsars,chiral-eft
+    needs no files.
 
     With several events, give --label, --redshift, --columns or --sampling-prior once for each, in
     the order of the files. A - keeps what that event's file says.
     """
     from gwradius.inference.analysis import infer
-    from gwradius.io.files.atomic import check_output
-    from gwradius.io.posteriors import format_to_write, writing
 
-    inputs = [
-        *files,
-        *choices["xray"],
-        choices["eos_prior"],
-        *choices["named_eos"],
-        *sampling_prior,
-    ]
-    if output:
-        check_output(output, force=force, inputs=inputs)
-        format_to_write(output)
-    if figure:
-        from gwradius.plot import band, style
-
-        style.check_figure_path(figure, force=force, inputs=inputs)
-
+    outputs = Outputs(output, figure, export_eos, ranking, force)
+    weights = (choices["eos_weights"] or "").rpartition(":")
+    inputs = [*files, *choices["xray"], *choices["named_eos"], *sampling_prior]
+    inputs += [choices["eos_prior"], "".join(weights), weights[0]]
+    outputs.check(inputs, choices["eos_prior"], len(files))
     result = infer(
         _read_events(files, labels, columns),
         redshift=[_redshift(text) for text in redshift] or None,
         sampling_prior=[None if text == OWN else text for text in sampling_prior] or None,
+        xray_columns=[None if text == OWN else text for text in xray_columns] or None,
         report=lambda text: echo(f"{text}.", err=True),
         **given(choices),
     )
-    if output:
-        writing.write(result, output, force=force)
-    if figure:
-        style.save(band.mass_radius_band(result), figure, force=force, inputs=inputs)
+    written = outputs.write(result, inputs)
     if as_json:
         echo_json(result.summary().as_dict())
         return
-    echo(result)
-    written = " and ".join(str(path) for path in (output, figure) if path)
-    echo(f"\nWrote {written}" if written else "\nTo keep the samples, pass -o FILE.h5 or FILE.csv.")
+    echo(f"{result}\n")
+    if result.ranking and not ranking:
+        echo("To keep the whole ranking, pass --ranking FILE.csv.")
+    if not output:
+        echo("To keep the samples, pass -o FILE.h5 or FILE.csv.")
+    if written:
+        echo(f"Wrote {', '.join(map(str, written))}")
 
 
 def _redshift(text: str) -> float | None:
@@ -179,12 +215,14 @@ def _redshift(text: str) -> float | None:
 def _read_events(
     files: Sequence[Path], labels: Sequence[str], columns: Sequence[str]
 ) -> list["Posterior"]:
-    """One analysis for each file or, from a single file, one for each label."""
+    """Read one analysis from each file or, from a single file, one for each label."""
     from dataclasses import replace
 
     from gwradius._support.layout import listing
     from gwradius.io.posteriors.reading import open_posteriors
 
+    if not files and (labels or columns):
+        raise GwradiusError("--label and --columns describe an event's FILE, and there is none.")
     count = max(len(files), len(labels))
     for option, what, values in (("--label", "labels", labels), ("--columns", "lists", columns)):
         if 1 < len(values) != (len(files) if len(files) > 1 else max(len(labels), 1)):

@@ -17,6 +17,8 @@ _FUNCTIONS = {
     "corner": "corner",
     "disk": "disk_masses",
     "band": "mass_radius_band",
+    "pressure": "pressure_band",
+    "sound_speed": "sound_speed_band",
 }
 """For each kind of figure, its function in `gwradius.plot`."""
 _KEYWORDS = {"names": "labels", "no_prior": "prior", "no_injection": "injection"}
@@ -42,6 +44,8 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--corner", is_flag=True, help="Draw a corner plot.")
 @click.option("--disk/--no-disk", default=None, help="Draw the disk masses.")
 @click.option("--band", is_flag=True, help="Draw the mass-radius band of 'gwradius infer'.")
+@click.option("--pressure", is_flag=True, help="Draw its band of pressure against density.")
+@click.option("--sound-speed", is_flag=True, help="Draw its band of the speed of sound.")
 @click.option("--parameters", metavar="NAME,...", help="Columns of the corner plot.")
 @click.option(
     "--eos",
@@ -82,6 +86,8 @@ def command(
     output: Path | None,
     corner: bool,
     band: bool,
+    pressure: bool,
+    sound_speed: bool,
     style: str | None,
     keep_prior: bool,
     force: bool,
@@ -90,12 +96,15 @@ def command(
     """Draw mass against radius for both stars: 50% regions dashed, 90% solid.
 
     FILE is a raw posterior, or an output of 'convert' or 'infer'. All analyses go in one
-    figure, unless --label picks some. --corner, --disk or --band draws that figure instead.
+    figure, unless --label picks some. --corner, --disk, --band, --pressure or --sound-speed draws
+    that figure instead.
     """
     flags = {"corner": corner, "disk": given(chosen).get("disk"), "band": band}
+    flags |= {"pressure": pressure, "sound_speed": sound_speed}
     kinds = [kind for kind, wanted in flags.items() if wanted]
     if len(kinds) > 1:
-        raise click.UsageError(f"--{kinds[0]} and --{kinds[1]} are two figures; draw one a run.")
+        one, two = (kind.replace("_", "-") for kind in kinds[:2])
+        raise click.UsageError(f"--{one} and --{two} are two figures; draw one a run.")
     kind = kinds[0] if kinds else "mass_radius"
 
     from gwradius import plot
@@ -104,7 +113,6 @@ def command(
     from gwradius.plot.style import check_figure_path
     from gwradius.plot.subjects import stacked
     from gwradius.summary.context import left_out
-    from gwradius.summary.inference import inference_record
 
     inputs, names = (*files, *chosen["xray"]), chosen["names"]
     draw = _drawing(kind, {name: chosen.pop(name) for name in _DRAWING}, keep_prior=keep_prior)
@@ -112,9 +120,7 @@ def command(
     check_figure_path(output, force=force, inputs=inputs)
     with plot.styled(style or {}):
         posts = load(files, **chosen)
-        bands = {str(inference_record(post).band) for post in posts} if kind == "band" else ()
-        is_stacked = kind == "disk" or len(bands) > 1
-        figure = stacked(draw, named(posts, names)) if is_stacked else draw(posts)
+        figure = stacked(draw, named(posts, names)) if kind == "disk" else draw(posts)
     plot.save(figure, output, force=force, inputs=inputs)
     for post in posts if kind in ("mass_radius", "corner") else ():
         for note in left_out(post):

@@ -1,52 +1,46 @@
-"""Common-EOS inference, from posteriors to a result."""
+"""Common-EOS inference, from data to a result."""
 
-import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from os import PathLike as OsPath
-from typing import Any
+from typing import Any, Literal
 
-import msgspec
 import numpy as np
 
-from gwradius._support.checks import count_option, in_unit, number_option
+from gwradius._support.checks import count_option, number_option
 from gwradius._support.types import PathLike
 from gwradius._support.workers import all_cores, run_threads
 from gwradius.constants import DEFAULT_SEED, HEAVIEST_NEUTRON_STAR
-from gwradius.errors import GwradiusError, GwradiusWarning, naming
-from gwradius.inference import defaults, quantiles
-from gwradius.inference.banks import load_source
-from gwradius.inference.constraints.pulsars import PulsarMass, XrayStar, fit_xray
-from gwradius.inference.duplicates import Pulsar, Spread, refuse_repeated_pulsars
+from gwradius.errors import GwradiusError, naming, option
+from gwradius.inference import defaults
+from gwradius.inference.banks import is_family, load_model
+from gwradius.inference.constraints.pulsars import mass_and_error, max_mass_limit
+from gwradius.inference.data import gather
 from gwradius.inference.events.catalogue import each_event
-from gwradius.inference.events.samples import event_posterior
-from gwradius.inference.events.stars import check_masses, check_support
-from gwradius.inference.evidence import bayes_factors
+from gwradius.inference.events.samples import Shared, event_posterior
+from gwradius.inference.evidence import named_curves
+from gwradius.inference.findings import find
 from gwradius.inference.result import Inference
-from gwradius.inference.weighting import WANTED_CURVES, Constraint, require_enough, weigh
-from gwradius.io.eos_tables import eos_curve, eos_names
-from gwradius.io.xray import XraySamples, read_xray
 from gwradius.pipeline.remnant import remnant_record
 from gwradius.pipeline.settings import make_settings
 from gwradius.posterior import Posterior
-from gwradius.record import Band, BayesFactor, InferenceRecord
-from gwradius.stats.intervals import resample
-from gwradius.tov.bank import Bank
-from gwradius.tov.curve import Curve
-
-_PRIOR_SAMPLES = 4000
 
 
 def infer(
-    events: Any,
+    events: Any = None,
     *,
-    eos_prior: PathLike | Bank = defaults.EOS_PRIOR,
-    min_max_mass: float | None = defaults.MIN_MAX_MASS,
+    constraints: Any = (),
+    eos_prior: Any = defaults.EOS_PRIOR,
+    min_max_mass: float | Literal["auto"] | None = "auto",
+    pulsars: Iterable[tuple[float, float]] = (),
+    xray: Any = (),
+    xray_columns: Any = None,
+    max_mass_below: tuple[float, float] | None = None,
+    stepwise: bool = False,
+    named_eos: Any = defaults.NAMED_EOS,
+    eos_columns: Any = None,
+    eos_units: Any = None,
+    eos_weights: Any = None,
     redshift: float | Sequence[float | None] | None = None,
     sampling_prior: PathLike | Sequence[PathLike | None] | None = None,
-    pulsars: Iterable[tuple[float, float]] = (),
-    xray: PathLike | Iterable[PathLike | XraySamples] = (),
-    named_eos: PathLike | Iterable[PathLike] = defaults.NAMED_EOS,
     samples: int = defaults.SAMPLES,
     bank_size: int = defaults.BANK_SIZE,
     jobs: int | None = None,
@@ -60,34 +54,52 @@ def infer(
     ejecta: bool = False,
     bh_spin: float | None = None,
 ) -> Inference:
-    """Infer radii under one equation of state (EOS) for all stars of all events.
+    """Infer the equation of state (EOS) that all stars of all events and pulsars share.
+
+    Masses are in solar masses, radii in km, baryon densities in fm^-3 and pressures in MeV/fm^3.
 
     Parameters
     ----------
     events
-        One posterior or a list, raw or converted: whatever `gwradius.convert` takes.
+        One posterior or a list, raw or converted: whatever `gwradius.convert` takes. There need
+        be none.
+    constraints
+        Built-in ones by name: "pulsars", "nicer" (or "J0030", "J0740", "J0437", "J0614"),
+        "chiral-eft", "pqcd", "GW170817", "GW190425". Also your own `Constraint`, or a plain
+        function from a bank to its curves' log-likelihoods.
     eos_prior
-        A family (spectral, polytrope, sound-speed, hybrid, mixed), a TOML file that defines one,
-        or the user's own curves, as a file or a `Bank`.
+        A family (flexible, metamodel, spectral, polytrope, sound-speed, hybrid, mixed) or a TOML
+        file that defines one. Or your own EOSs: what `gwradius.read_eos_set` takes, or an
+        earlier result.
     min_max_mass
-        Curves must reach this mass, in solar masses. 0 or None lifts the condition.
+        Curves must reach this mass; 0 or None lifts the condition. "auto" is 1.97, unless
+        "pulsars", J0740 or the weights of a set take its place.
+    pulsars
+        Measured masses with their 1-sigma errors.
+    xray
+        Samples of mass and radius, as files or tables, drawn under a prior flat in radius.
+    xray_columns
+        The names of their columns, if they have none: one list for all, or one for each.
+    max_mass_below
+        An upper limit on the maximum mass and its 1-sigma error, as from a remnant's collapse.
+    stepwise
+        Also give the result after each constraint in turn: those of `constraints` in their
+        order, then the pulsars, the events and the rest.
+    named_eos
+        The names, tables or star curves to give Bayes factors for.
+    eos_columns, eos_units, eos_weights
+        For your own EOSs, as `columns`, `units` and `weights` of `gwradius.read_eos_set`.
     redshift
-        In place of the samples' own. A list has one entry an event, None keeping its own.
+        In place of the samples' own. A list has one entry for each event, None keeping its own.
     sampling_prior
         What the tides were sampled under, in place of what the file stores: "flat" in each
         Lambda, "flat-tilde", or a bilby prior file. One for all events, or a list.
-    pulsars
-        Measured masses with their 1-sigma errors, in solar masses.
-    xray
-        Files of mass-radius samples, drawn under a prior flat in radius.
-    named_eos
-        The names or tables to give Bayes factors for.
     samples
         Rows of the result.
     bank_size
-        Curves to draw from a family before any refinement.
+        Curves to draw from a family before any sampling.
     jobs
-        Threads; by default one a core. The result does not depend on it.
+        Threads; by default one for each core. The result does not depend on it.
     report
         Called with a line of text before each slow step.
     allow_duplicates
@@ -98,18 +110,28 @@ def infer(
     Returns
     -------
     Inference
-        A list with one `Posterior` an event. Print it, or pass it to `gwradius.write` or a figure.
+        A list with one `Posterior` for each event. Print it, or pass it to `gwradius.write` or a
+        figure. Its methods `pressure`, `energy_density`, `sound_speed_squared`, `radius`,
+        `tidal_deformability` and `central_density` give one row for each sample.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import gwradius as gr
+    >>> result = gr.infer("examples/simulated_bns_result.hdf5", constraints=["pulsars"])
+    >>> low, high = np.quantile(result.radius(1.4), [0.05, 0.95])
+    >>> bool(low < 12 < high)
+    True
+    >>> result.pressure([0.32, 0.96]).shape
+    (5000, 2)
     """
-    least_mass = number_option(
-        "min_max_mass",
-        0 if min_max_mass is None else min_max_mass,
-        0,
-        HEAVIEST_NEUTRON_STAR,
-        "Msun",
-    )
-    jobs = jobs or all_cores()
+    jobs = all_cores() if jobs is None else jobs
     for name, count in {"samples": samples, "bank_size": bank_size, "jobs": jobs}.items():
         count_option(name, count, *defaults.RANGES[name])
+    cut = None
+    if not (isinstance(min_max_mass, str) and min_max_mass == "auto"):
+        stated = 0 if min_max_mass is None else min_max_mass
+        cut = number_option("min_max_mass", stated, 0, HEAVIEST_NEUTRON_STAR, "Msun")
     settings = make_settings(
         source_frame=source_frame,
         cosmology=cosmology,
@@ -120,102 +142,56 @@ def infer(
         bh_spin=bh_spin,
     )
     remnant = remnant_record(settings, max_mass_known=True)
-    masses = _pulsars(pulsars)
-    named = [_named_curve(name) for name in dict.fromkeys(_listed(named_eos))]
-    fitted = each_event(
-        events, settings, redshift, sampling_prior, allow_duplicates=allow_duplicates
-    )
-    x_samples = [
-        item if isinstance(item, XraySamples) else read_xray(item) for item in _listed(xray)
-    ]
-    if not allow_duplicates:
-        refuse_repeated_pulsars([*map(_radio_signature, masses), *map(_xray_signature, x_samples)])
-    x_stars = list(map(_fitted_xray, x_samples))
-    measurements = [*(event for event, _ in fitted), *x_stars]
-    constraints: list[Constraint] = [*measurements, *masses]
 
-    source = load_source(
-        eos_prior, min_max_mass=least_mass, size=bank_size, jobs=jobs, report=report
+    data = gather(constraints, pulsars, xray, xray_columns, allow_duplicates=allow_duplicates)
+    own_events = each_event(
+        *(events, settings, redshift, sampling_prior),
+        known=data.known_events,
+        allow_duplicates=allow_duplicates,
+        jobs=jobs,
     )
-    for measurement in measurements:
-        with naming(measurement.label):
-            check_masses(measurement, source.bank)
+    data = data.with_events(own_events)
+    if max_mass_below is not None:
+        limit = max_mass_limit(*mass_and_error("max_mass_below", max_mass_below, (2.2, 0.1)))
+        data = data.adding("maximum-mass limit", limit)
+    if not data.stages and is_family(eos_prior):
+        raise GwradiusError(
+            "There is no event and no other constraint. Give a posterior, or for example "
+            f"{option('constraints', ['pulsars', 'GW170817'])}."
+        )
+
+    named = named_curves(named_eos, eos_columns, eos_units)
+    model = load_model(
+        eos_prior,
+        min_max_mass=0.0 if cut is None and data.has_heavy_pulsar else cut,
+        size=bank_size,
+        jobs=jobs,
+        report=report,
+        columns=eos_columns,
+        units=eos_units,
+        weights=eos_weights,
+    )
+    data = data.within(model.bank)
     rng = np.random.default_rng(settings.seed)
-    weighted = weigh(source, constraints, rng, jobs, report)
-    require_enough(weighted, source)
-
-    curves = weighted.bank.select(resample(weighted.weights(), samples, rng))
-    prior = weighted.bank.select(resample(weighted.weights(0), _PRIOR_SAMPLES, rng))
-    for star in x_stars:
-        with naming(star.label):
-            check_support(star, star.log_likelihood(curves), len(measurements))
-    record = InferenceRecord(
-        eos_prior=source.name,
-        min_max_mass=source.min_max_mass,
-        events=len(fitted),
-        pulsars=tuple((pulsar.mass, pulsar.error) for pulsar in masses),
-        xray=tuple(star.label for star in x_stars),
-        curves=len(weighted.bank),
-        effective_size=weighted.effective_size,
-        information_bits=weighted.information_bits,
-        prior=quantiles.shared_priors(prior),
-        band=Band(**quantiles.band(prior, curves)),
-        bayes_factors=msgspec.convert(bayes_factors(named, constraints), tuple[BayesFactor, ...]),
+    found = find(
+        model,
+        data,
+        named,
+        samples=samples,
+        stepwise=stepwise,
+        allow_duplicates=allow_duplicates,
+        rng=rng,
+        jobs=jobs,
+        report=report,
     )
-    streams = rng.spawn(len(fitted))
+
+    shared = Shared(found.posterior, found.columns, found.prior, found.record, remnant, settings)
+    merged = data.events
+    streams = rng.spawn(len(merged))
 
     def posterior(index: int) -> Posterior:
-        with naming(fitted[index][0].label):
-            return event_posterior(
-                *fitted[index], curves, prior, record, remnant, len(measurements), streams[index]
-            )
+        with naming(merged[index].label):
+            return event_posterior(merged[index], shared, streams[index])
 
-    result = Inference(run_threads(posterior, range(len(fitted)), jobs=jobs))
-    if result.effective_size < WANTED_CURVES:
-        error = 0.64 / np.sqrt(result.effective_size)
-        warnings.warn(
-            f"The effective size is only {result.effective_size:.0f} curves, so the ends of each "
-            f"90% interval are uncertain by about {error:.0%} of its width. Use a larger bank.",
-            GwradiusWarning,
-            stacklevel=2,
-        )
-    return result
-
-
-def _listed(items: Any) -> list[Any]:
-    is_one = isinstance(items, str | OsPath | XraySamples) or hasattr(items, "keys")
-    return [items] if is_one else list(items or ())
-
-
-def _named_curve(source: PathLike) -> Curve:
-    """Only a user's table keeps its notes, which say how it was understood."""
-    curve = eos_curve(source)
-    installed = str(source).upper() in map(str.upper, eos_names())
-    return replace(curve, notes=()) if installed else curve
-
-
-def _fitted_xray(samples: XraySamples) -> XrayStar:
-    with naming(samples.label):
-        return fit_xray(samples)
-
-
-def _radio_signature(pulsar: PulsarMass) -> Pulsar:
-    return Pulsar(f"the pulsar of {pulsar.mass:g} Msun", Spread(pulsar.mass, pulsar.error))
-
-
-def _xray_signature(samples: XraySamples) -> Pulsar:
-    mass, radius = (Spread.of(values, samples.weights) for values in (samples.mass, samples.radius))
-    return Pulsar(samples.label, mass, radius)
-
-
-def _pulsars(pulsars: Iterable[tuple[float, float]]) -> list[PulsarMass]:
-    try:
-        pairs = [
-            tuple(float(in_unit(x, "Msun", "A pulsar's mass")) for x in (mass, error))
-            for mass, error in pulsars
-        ]
-    except (TypeError, ValueError):
-        raise GwradiusError(
-            f"pulsars is {pulsars!r}; it needs pairs of mass and error, such as [(2.08, 0.07)]."
-        ) from None
-    return [PulsarMass(*pair) for pair in pairs]
+    parts = list(run_threads(posterior, range(len(merged)), jobs=jobs))
+    return Inference(parts or [shared.without_event()], found.ranking)

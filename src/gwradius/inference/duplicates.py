@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -101,6 +102,19 @@ def refuse_repeated_events(events: Sequence[Signature]) -> None:
     """Stop if two events share rows or a merger time, or agree more closely than chance allows."""
     for one, two, why in (*_shared_rows(events), *_shared_times(events), *_agreeing(events)):
         raise _twice(one.label, two.label, why, "event")
+
+
+def refuse_known_events(events: Sequence[Signature], known: Sequence[Signature]) -> None:
+    """Stop if a file holds a built-in event: it bears that name, or agrees beyond chance."""
+    for built_in in known:
+        for event in events:
+            if built_in.label.removeprefix("GW") in f"{event.label} {Path(event.file or '').name}":
+                raise _twice(event.label, f"the built-in {built_in.label}", "share a name", "event")
+            if _are_alike(event, built_in):
+                by_mass, by_all = _chances(event, built_in, _SPREADS["chirp"])
+                if by_mass * len(events) < _CHANCE_BY_MASS or by_all * len(events) < _CHANCE_BY_ALL:
+                    why = "agree in their masses and tides beyond chance"
+                    raise _twice(event.label, f"the built-in {built_in.label}", why, "event")
 
 
 def _twice(one: str, two: str, why: str, kind: str) -> GwradiusError:
@@ -218,17 +232,23 @@ class Pulsar(NamedTuple):
 
 
 def refuse_repeated_pulsars(pulsars: Sequence[Pulsar]) -> None:
-    """Stop if two measurements bear one pulsar's name, or have the same mass and error."""
+    """Stop if two measurements are of one pulsar."""
     for one, two in combinations(pulsars, 2):
-        names = [re.search(r"[JB]\d{4}", pulsar.label) for pulsar in (one, two)]
-        if names[0] and names[1]:
-            if names[0][0] == names[1][0]:
-                raise _twice(one.label, two.label, f"are both of {names[0][0]}", "pulsar")
-        elif _match(one.mass, two.mass) and _match(one.radius, two.radius):
-            # X-ray samples of a heavy pulsar include its radio mass.
-            is_heavy = min(one.mass.median, two.mass.median) > 1.8
-            if is_heavy or (one.radius is None) == (two.radius is None):
-                raise _twice(one.label, two.label, "have the same mass and error", "pulsar")
+        if why := why_same_pulsar(one, two):
+            raise _twice(one.label, two.label, why, "pulsar")
+
+
+def why_same_pulsar(one: Pulsar, two: Pulsar) -> str | None:
+    """Say if two measurements bear one pulsar's name, or have the same mass and error."""
+    names = [re.search(r"[JB]\d{4}", pulsar.label) for pulsar in (one, two)]
+    if names[0] and names[1]:
+        return f"are both of {names[0][0]}" if names[0][0] == names[1][0] else None
+    # X-ray samples of a heavy pulsar include its radio mass.
+    is_heavy = min(one.mass.median, two.mass.median) > 1.8
+    is_same_kind = (one.radius is None) == (two.radius is None)
+    if _match(one.mass, two.mass) and _match(one.radius, two.radius) and (is_heavy or is_same_kind):
+        return "have the same mass and error"
+    return None
 
 
 def _match(one: Spread | None, two: Spread | None) -> bool:

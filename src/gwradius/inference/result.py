@@ -1,22 +1,34 @@
 """What `gwradius.infer` returns."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from gwradius._support.types import Column, PathLike
+from gwradius.eos_rows import EosRows
 from gwradius.errors import GwradiusError
+from gwradius.io.bank.release import write_release
 from gwradius.posterior import Posterior
-from gwradius.summary.inference import SHARED, InferenceSummary, inference_record, summarize_events
+from gwradius.record import InferenceRecord
+from gwradius.summary.inference import InferenceSummary, eos_column_names, summarize_events
+from gwradius.tov.bank import Bank
 
 
-class Inference(list[Posterior]):
-    """One `Posterior` an event, equally weighted. Row i of each is the same equation of state.
+class Inference(EosRows, list[Posterior]):
+    """One `Posterior` for each event, equally weighted. Row i of each is the same EOS.
 
-    Besides a position, an index may be an event's label or a column's name.
+    Without events it holds one `Posterior`, of the equation of state (EOS) alone. Besides a
+    position, an index may be an event's label or a column's name.
     """
+
+    def __init__(self, parts: Iterable[Posterior], ranking: dict[str, Column] | None = None):
+        super().__init__(parts)
+        self.ranking = ranking
+        """For a set of the user's own EOSs, a table of them all, the most probable first."""
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
             return super().__getitem__(key)
-        if key in self[0] and (key in SHARED or len(self) == 1):
+        if key in self[0] and (key in eos_column_names(self[0]) or len(self) == 1):
             return self[0][key]
         for event in self:
             if event.label == key:
@@ -28,13 +40,26 @@ class Inference(list[Posterior]):
             )
         raise KeyError(key)
 
+    def inference_record(self) -> InferenceRecord:
+        """Give what the result stores besides its samples."""
+        first: Posterior = self[0]
+        return first.inference_record()
+
+    def _curves_and_rows(self) -> tuple[Bank, Column]:
+        first: Posterior = self[0]
+        return first._curves_and_rows()
+
     @property
-    def effective_size(self) -> float:
-        """How many equally weighted curves the weighted ones are worth."""
-        return inference_record(self[0]).effective_size
+    def curves(self) -> Bank:
+        """The distinct curves that ``eos_index`` points to, with their posterior weights."""
+        return self._curves_and_rows()[0]
+
+    def write_eos(self, folder: PathLike, *, force: bool = False) -> None:
+        """Release the weighted equations of state as a folder of tables, curves and weights."""
+        write_release(self.curves, folder, force=force)
 
     def summary(self) -> InferenceSummary:
-        """Priors beside posteriors, and the Bayes factors: print it, or call ``as_dict``."""
+        """Set priors beside posteriors. Print the summary, or call its ``as_dict``."""
         return summarize_events(self)
 
     def __str__(self) -> str:
@@ -44,4 +69,5 @@ class Inference(list[Posterior]):
         return self.summary()._repr_html_()
 
     def __repr__(self) -> str:
-        return f"<Inference: {len(self)} events, effective size {self.effective_size:.0f} curves>"
+        events = self.inference_record().events
+        return f"<Inference: {events} events, effective size {self.effective_size:.0f} curves>"

@@ -1,143 +1,177 @@
-"""Weighting a bank with the measurements, and refining it until enough curves count."""
+"""The posterior of the equation of state: an EOS prior and constraints, put through the sampler."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
-from gwradius._support.types import Array
+from gwradius._support.types import Array, Mask
 from gwradius._support.workers import run_threads
-from gwradius.errors import GwradiusError
-from gwradius.inference.banks import Source
-from gwradius.inference.constraints.pulsars import PulsarMass
-from gwradius.inference.likelihood.measurement import BLOCK, Measurement, has_twins, log_sum
-from gwradius.inference.proposal import Mixture, Sieve, fit_mixture, fit_sieve, landmarks
-from gwradius.stats.intervals import effective_size
+from gwradius.errors import GwradiusError, option
+from gwradius.inference import sampler
+from gwradius.inference.banks import EosModel
+from gwradius.inference.chains import Points
+from gwradius.inference.constraints.constraint import Constraint
+from gwradius.inference.proposal import Indices
+from gwradius.inference.sampler import Report, Run
+from gwradius.inference.shear import Level
+from gwradius.stats.intervals import resample
 from gwradius.tov.bank import Bank
-from gwradius.tov.draws import BATCH, solve_unit
+from gwradius.tov.draws import FULL, Resolution, masses_at_lambda
 
-Constraint = Measurement | PulsarMass
+WANTED_SIZE = 1000
+"""With this effective size, the ends of a 90% interval are known to 2% of its width."""
 
-WANTED_CURVES = 1000
-FEWEST_CURVES = 200
-"""With this effective size, the ends of a 90% interval are known to 5% of its width."""
-
-_MOST_ROUNDS = 12
-_ROUND_CURVES = 3000
-_MOST_DRAWS = 50_000
-_GUIDE_CURVES = 400
+BLOCK = 1024
+"""Curves at a time: their tables then stay in the processor's cache."""
+_PIVOTS = np.array([1.4, 1.2, 1.6])
+"""Masses at which the level of a curve may be taken. The data pick the best measured."""
+_QUICK_STARS, _QUICK_STRIDE = 24, 0.18
 
 
 @dataclass(frozen=True)
-class Weighted:
-    """Curves with the logarithms of their prior weights and likelihoods."""
+class EosPosterior:
+    """Equally weighted rows of the posterior, as indices into distinct curves."""
 
-    bank: Bank
-    log_prior: Array
-    log_likelihood: Array
+    curves: Bank
+    """With their matter where it is known, their parameters and the part of the rows on each."""
+    rows: Indices
+    run: Run
 
-    def weights(self, power: float = 1.0) -> Array:
-        """Normalised weights, with the likelihood raised to `power`: 0 gives the prior."""
-        terms = self.log_prior + power * np.maximum(self.log_likelihood, -1e12)
-        return np.asarray(np.exp(terms - log_sum(terms)))
+
+@dataclass(frozen=True)
+class Problem:
+    """What the sampler sees. Its cube holds the model's coordinates, then the constraints' own."""
+
+    model: EosModel
+    constraints: Sequence[Constraint]
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The constraints' own parameters."""
+        return {name: ends for each in self.constraints for name, ends in each.parameters.items()}
+
+    @cached_property
+    def _quick(self) -> Resolution:
+        """While the chains move, only the stars that a constraint reads are solved."""
+        lightest = min([_PIVOTS.min(), *(each.lightest for each in self.constraints)])
+        if lightest < 0.7:
+            return replace(FULL, stars=40, stride=_QUICK_STRIDE)
+        return Resolution(_QUICK_STARS, 0.94 * lightest, _QUICK_STRIDE)
+
+    def _described(self, curves: Bank, unit: Array, *, matter: bool) -> Bank:
+        own = {
+            name: low + (high - low) * column
+            for (name, (low, high)), column in zip(
+                self.ranges.items(), unit.T[self.model.dimensions :], strict=True
+            )
+        }
+        curves = self.model.described(curves, matter=matter)
+        return replace(curves, parameters={**curves.parameters, **own})
+
+    def _score(self, curves: Bank, unit: Array) -> tuple[Array, Array]:
+        """Give ln L of some curves, and the numbers whose mixing the sampler watches."""
+        matter = any(each.uses_matter for each in self.constraints)
+        curves = self._described(curves, unit, matter=matter)
+        total = sum((each.log_likelihood(curves) for each in self.constraints), np.zeros(len(unit)))
+        radius, tidal = curves.at_mass(np.minimum([*_PIVOTS, 2.0], curves.max_mass[:, None]))
+        stars = [tidal[:, :-1], radius[:, [0, -1]], curves.max_mass]
+        watched = np.column_stack([*stars, self.groups(unit), unit[:, self.model.dimensions :]])
+        return total, np.nan_to_num(watched)
+
+    def solve(self, unit: Array, resolution: Resolution) -> tuple[Bank, Mask]:
+        """Give the curves at those points of the cube that the prior accepts, and the points."""
+        return self.model.solve(unit[:, : self.model.dimensions], resolution)
 
     @property
-    def effective_size(self) -> float:
-        return effective_size(self.weights()) if np.isfinite(self.log_likelihood).any() else 0.0
+    def discrete(self) -> int:
+        return int(self.model.prior is None or len(self.model.prior.components) > 1)
 
-    @property
-    def information_bits(self) -> float:
-        """The Kullback-Leibler divergence of the posterior from the prior."""
-        posterior, prior = self.weights(), self.weights(0)
-        some = posterior > 1e-30
-        return float(posterior[some] @ np.log2(posterior[some] / prior[some]))
+    def evaluate(self, unit: Array) -> tuple[Array, Array]:
+        curves, accepted = self.solve(unit, self._quick)
+        total = np.full(len(unit), -np.inf)
+        watched = np.zeros((len(unit), len(_PIVOTS) + 4 + len(self.ranges)))
+        if len(curves):
+            total[accepted], watched[accepted] = self._score(curves, unit[accepted])
+        return total, watched
 
+    def groups(self, unit: Array) -> Indices:
+        prior = self.model.prior
+        return prior.family_index(unit) if prior else np.zeros(len(unit), np.intp)
 
-def log_likelihood(bank: Bank, constraints: Sequence[Constraint], jobs: int) -> Array:
-    """The sum over the constraints, in blocks of curves that are alike in having twins or not."""
+    def level(self, watched: Array) -> Level | None:
+        """Give ln of the mass at which a curve has the best-measured Lambda."""
+        prior = self.model.prior
+        if prior is None:
+            return None
+        low, median, high = np.quantile(watched[:, : len(_PIVOTS)], [0.16, 0.5, 0.84], axis=0)
+        tidal = float(median[np.argmin(high / low)])
+        return lambda unit: np.log(masses_at_lambda(prior, unit[:, : prior.dimensions], tidal))
 
-    order = np.argsort(has_twins(bank), kind="stable")
+    def prior(self, size: int, rng: np.random.Generator, jobs: int) -> Bank:
+        """Draw equally weighted curves of the prior, with their matter and parameters."""
+        bank = self.model.bank
+        rows = resample(np.ones(len(bank)) if bank.weights is None else bank.weights, size, rng)
+        unit = rng.random((size, self.model.dimensions + len(self.ranges)))
 
-    def block(start: int) -> Array:
-        curves = bank.select(order[start : start + BLOCK])
-        return np.asarray(np.sum([each.log_likelihood(curves) for each in constraints], axis=0))
+        def block(start: int) -> Bank:
+            own = slice(start, start + BLOCK // 2)
+            return self._described(bank.select(rows[own]), unit[own], matter=True)
 
-    blocks = run_threads(block, range(0, len(bank), BLOCK), jobs=jobs)
-    result = np.empty(len(bank))
-    result[order] = np.concatenate([np.empty(0), *blocks])
-    return result
+        return Bank.concatenate(list(run_threads(block, range(0, size, BLOCK // 2), jobs=jobs)))
 
+    def start(self, rng: np.random.Generator, jobs: int) -> Points:
+        """Score the model's bank, with prior draws of the constraints' own parameters."""
+        curves, unit = self.model.draws(rng) if self.ranges else self.model.members()
+        unit = np.hstack([unit, rng.random((len(unit), len(self.ranges)))])
 
-def weigh(
-    source: Source,
-    constraints: Sequence[Constraint],
-    rng: np.random.Generator,
-    jobs: int,
-    report: Callable[[str], None],
-) -> Weighted:
-    """Weight the source's curves, and draw more where they count if too few do.
+        def block(first: int) -> tuple[Array, Array]:
+            rows = slice(first, first + BLOCK)
+            return self._score(curves.select(rows), unit[rows])
 
-    Each curve's prior weight is the prior over the sum of all rounds' proposals, the first being
-    the prior itself (Cornuet et al. 2012, Scand. J. Stat. 39, 798), so no weight is unbounded.
-    """
-    bank = source.bank
-    found = Weighted(bank, np.zeros(len(bank)), log_likelihood(bank, constraints, jobs))
-    if source.prior is None or found.effective_size >= WANTED_CURVES:
-        return found
-
-    solve = partial(solve_unit, source.prior, min_max_mass=source.min_max_mass)
-    rounds: list[tuple[Mixture, Sieve, int]] = []
-    points, marks, draws = _probit(bank), landmarks(bank), _ROUND_CURVES
-    while found.effective_size < WANTED_CURVES and len(rounds) < _MOST_ROUNDS:
-        report(f"Adding curves to raise the effective size of {found.effective_size:.0f}")
-        guide = _guide(found)
-        mixture, sieve = fit_mixture(points, guide, bank.family, rng), fit_sieve(marks, guide)
-        rounds.append((mixture, sieve, draws))
-        batches = np.array_split(ndtr(mixture.draw(draws, rng)), draws // BATCH + 1)
-        new = Bank.concatenate(
-            [
-                part.select(rng.random(len(part)) < np.exp(sieve.log_chance(landmarks(part))))
-                for part, _ in run_threads(solve, batches, jobs=jobs)
-            ]
+        totals, watched = zip(
+            *run_threads(block, range(0, len(unit), BLOCK), jobs=jobs), strict=True
         )
-        draws = min(draws * (_ROUND_CURVES + 500 * len(rounds)) // (len(new) + 1), _MOST_DRAWS)
+        index = np.arange(len(unit))
+        return Points(unit, np.concatenate(totals), np.vstack(watched), index, index)
 
-        bank = Bank.concatenate([bank, new])
-        points, marks = np.vstack([points, _probit(new)]), np.vstack([marks, landmarks(new)])
-        proposed = np.full(len(bank), np.log(source.draws))
-        for mixture, sieve, count in rounds:
-            density = log_sum(mixture.log_parts(points)) + sieve.log_chance(marks)
-            proposed = np.logaddexp(proposed, np.log(count) + density)
-        added = log_likelihood(new, constraints, jobs)
-        found = Weighted(bank, -proposed, np.concatenate([found.log_likelihood, added]))
-    return found
+    def run(self, rng: np.random.Generator, jobs: int, report: Report) -> Run:
+        """Sample the posterior. A user's own curves are only weighted, never added to."""
+        start, bank = self.start(rng, jobs), self.model.bank
+        if self.model.prior or self.ranges:
+            run = sampler.sample(self, start, wanted=WANTED_SIZE, rng=rng, jobs=jobs, report=report)
+        else:
+            run = sampler.weigh(start, np.ones(len(bank)) if bank.weights is None else bank.weights)
+        if not run.weights.any():
+            raise GwradiusError(
+                f"The constraints rule out all {len(bank)} curves of {self.model.name}. Leave one "
+                f"out, or give another {option('eos_prior')}."
+            )
+        return run
 
-
-def require_enough(found: Weighted, source: Source) -> None:
-    """Refuse weights that cannot support an interval."""
-    if found.effective_size < FEWEST_CURVES:
-        remedy = (
-            "Start from more with --bank-size, or try another --eos-prior."
-            if source.prior
-            else "Build a larger bank with 'gwradius dataset --size', or give --eos-prior a "
-            "family or its TOML file, which is refined as needed."
+    def posterior(self, run: Run, size: int, rng: np.random.Generator, jobs: int) -> EosPosterior:
+        """Draw `size` equally weighted rows, and solve their curves in full."""
+        picks = resample(run.weights, size, rng)
+        # A chain repeats its state when a move is rejected. The sum tells states apart.
+        _, first, rows = np.unique(
+            run.points.unit[picks].sum(axis=1), return_index=True, return_inverse=True
         )
-        raise GwradiusError(
-            f"The effective size is {found.effective_size:.0f} of {len(found.bank)} curves, and "
-            f"an interval needs at least {FEWEST_CURVES}. {remedy}"
-        )
+        distinct = picks[first]
 
+        def block(start: int) -> tuple[Bank, Mask]:
+            chosen = distinct[start : start + BLOCK // 2]
+            unit = run.points.unit[chosen]
+            if run.moves or self.ranges:
+                curves, kept = self.solve(unit, FULL)
+            else:
+                curves, kept = self.model.bank.select(chosen), np.ones(len(chosen), bool)
+            return self._described(curves, unit[kept], matter=True), kept
 
-def _probit(bank: Bank) -> Array:
-    return np.asarray(ndtri(np.clip(bank.unit, 1e-15, 1 - 1e-15)))
-
-
-def _guide(found: Weighted) -> Array:
-    """The sharpest tempered posterior that still has enough curves to fit a proposal to."""
-    wanted = min(_GUIDE_CURVES, effective_size(found.weights(0)) / 3)
-    for power in 0.7 ** np.arange(60):
-        if effective_size(weights := found.weights(power)) >= wanted:
-            break
-    return weights
+        starts = range(0, len(distinct), BLOCK // 2)
+        banks, masks = zip(*run_threads(block, starts, jobs=jobs), strict=True)
+        # At full resolution a rare curve falls just outside a cut. Other rows take its place.
+        kept = np.concatenate(masks)
+        rows = np.resize((np.cumsum(kept) - 1)[rows[kept[rows]]], size)
+        curves = replace(Bank.concatenate(banks), weights=np.bincount(rows) / size)
+        return EosPosterior(curves, rows, run)

@@ -17,7 +17,6 @@ from gwradius.radii.catalog import get_relation
 from gwradius.stats.divergence import Divergence, jensen_shannon
 from gwradius.stats.intervals import Interval, interval
 from gwradius.summary.context import left_out, stars_of
-from gwradius.summary.inference import inference_record
 
 PAPER_RELATION = "bejger2025"
 
@@ -100,6 +99,8 @@ class Comparison:
 
 def is_like_gw170817(post: Posterior) -> bool:
     """Whether the source-frame chirp mass is within 2% of GW170817's."""
+    if not post.has_event:
+        return False
     chirp = binary.chirp_mass(post.ours("mass_1_source"), post.ours("mass_2_source"))
     return abs(interval(chirp, post.weights).median / _GW170817_CHIRP_MASS - 1) < 0.02
 
@@ -114,7 +115,7 @@ def compare(
         radii["radius_common"] = common
     intervals = {name: interval(values, post.weights) for name, values in radii.items()}
     # The rows of a common-EOS result repeat its curves.
-    curves = inference_record(post).effective_size if post.is_inferred else np.inf
+    curves = post.inference_record().effective_size if post.is_inferred else np.inf
     differences = tuple(
         Difference(
             reference.analysis,

@@ -99,6 +99,8 @@ def column(post: Posterior, name: str) -> Array | None:
     """
     if name in (*RADII, *CENTRAL_RADII) and name not in map(usual_name, post.added):
         return None
+    if not post.has_event and name not in post:
+        return None
     if name == "lambda_tilde":
         values = binary_of(post).lambda_tilde
     elif name == "chirp_mass_source":

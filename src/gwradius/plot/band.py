@@ -1,58 +1,270 @@
-"""The mass-radius band of a common-EOS result."""
+"""The bands of a common-EOS result: radius against mass, and matter against density."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from msgspec.structs import astuple
+from matplotlib.ticker import NullFormatter
 
-from gwradius.io.posteriors.objects import as_posteriors
-from gwradius.plot import style
+from gwradius._support.types import Array
+from gwradius.columns import MASSES
+from gwradius.plot import marks, overlays, style
+from gwradius.plot.band_layers import Layer, layers_of
+from gwradius.plot.subjects import listed
 from gwradius.posterior import Posterior
 from gwradius.stats.intervals import interval
-from gwradius.summary.inference import inference_record, supported
+from gwradius.summary.inference import supported
+from gwradius.tov.matter import SATURATION
 
-_MARKS = ((style.VERMILION, "o"), (style.BLACK, "s"), (style.GREEN, "D"))
+_STARS = ((style.VERMILION, "o"), (style.BLACK, "s"), (style.GREEN, "D"))
+_CONDITIONAL = 0.9
+"""Where fewer of the curves than this reach a mass, the band is drawn as conditional."""
+_DASHED = (0, (3, 1.5))
+_DENSITY_LABEL = r"Baryon density [$n_\mathrm{sat}$]"
+_DENSITY_TICKS = (0.5, 1, 2, 3, 4, 6, 8)
+
+Limits = tuple[float, float] | None
 
 
-def mass_radius_band(post: Posterior | Sequence[Posterior], ax: Axes | None = None) -> Figure:
-    """Draw the median and the 50% and 90% ranges of the radius at each mass, over the prior's.
+def mass_radius_band(
+    post: Any,
+    ax: Axes | None = None,
+    *,
+    labels: Sequence[str] | None = None,
+    color: Any = None,
+    levels: Sequence[float] | float | None = None,
+    eos: Any = (),
+    xray: Any = (),
+    prior: bool = True,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+) -> Figure:
+    """Draw the range of the radius at each mass, among the curves that reach that mass.
+
+    One result gets its median, its 50% and 90% bands and the stars of up to three events. Several
+    results, or the steps of one, each get their 90% band. Where a tenth of the curves have ended,
+    a band is drawn paler, and it stops where three quarters have.
 
     Parameters
     ----------
     post
-        The result of `gwradius.infer`, or one of its events. The stars of up to three events are
-        drawn with their 90% intervals.
-    ax
+        A result of `gwradius.infer`, its file or one of its events; or a list of up to eight.
+    ax : matplotlib.axes.Axes, optional
         Axes to draw in, instead of a new figure.
+    labels, color : list, optional
+        A legend text and one of matplotlib's colours for each result.
+    levels : float or list of float, optional
+        The probabilities that the bands hold.
+    eos : str, Curve or list
+        Equations of state to draw: all that `gwradius.eos_curve` takes.
+    xray : str, table or list
+        Mass-radius samples from X-ray measurements, as files or tables.
+    prior : bool
+        Show the edges of the first result's prior.
+    xlim, ylim : pair of float, optional
+        The limits of the radius in km, and of the mass in solar masses.
+    xlabel, ylabel : str, optional
+        The axes' labels, which may hold mathtext.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> result = gr.infer(constraints=["GW170817"])
+    >>> gr.plot.mass_radius_band(result, eos="SLy4").axes[0].get_xlabel()
+    'Radius [km]'
     """
-    events = as_posteriors(post)
-    record = inference_record(events[0])
-    mass, prior, posterior = (np.array(part, dtype=float) for part in astuple(record.band))
-    with style.axes(ax, height=3.6) as axes:
-        (edge, _) = axes.plot(prior[[0, 4]].T, mass, color=style.GREY, linestyle=":", linewidth=1)
-        outer, inner = (
-            axes.fill_betweenx(mass, *posterior[rows], color=style.BLUE, alpha=alpha, linewidth=0)
-            for rows, alpha in (([0, 4], 0.2), ([1, 3], 0.35))
+    layers = layers_of(post, labels, color, levels)
+    curves, pulsars = overlays.load_curves(listed(eos)), overlays.load_pulsars(listed(xray))
+    with style.axes(ax, height=3.2) as axes:
+        entries = _draw_radii(axes, layers, prior=prior)
+        spare = [
+            colour for colour in style.PALETTE[::-1] if colour not in (style.GREY, style.BLACK)
+        ]
+        entries += overlays.draw_pulsars(axes, pulsars, spare, layers[0].levels)
+        _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
+        overlays.draw_curves(axes, curves)
+    return style.figure_of(axes)
+
+
+def pressure_band(
+    post: Any,
+    ax: Axes | None = None,
+    *,
+    labels: Sequence[str] | None = None,
+    color: Any = None,
+    levels: Sequence[float] | float | None = None,
+    prior: bool = True,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+) -> Figure:
+    """Draw the range of the pressure in MeV/fm^3, against baryon density over 0.16 fm^-3.
+
+    Parameters
+    ----------
+    post, ax, labels, color, levels, prior, xlim, ylim, xlabel, ylabel
+        As for `mass_radius_band`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> gr.plot.pressure_band(gr.infer(constraints=["GW170817"])).axes[0].get_yscale()
+    'log'
+    """
+    layers = layers_of(post, labels, color, levels)
+    with style.axes(ax) as axes:
+        entries = _draw_matter(axes, layers, "pressure", prior=prior)
+        _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
+    return style.figure_of(axes)
+
+
+def sound_speed_band(
+    post: Any,
+    ax: Axes | None = None,
+    *,
+    labels: Sequence[str] | None = None,
+    color: Any = None,
+    levels: Sequence[float] | float | None = None,
+    prior: bool = True,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+) -> Figure:
+    """Draw the range of the squared speed of sound, against baryon density over 0.16 fm^-3.
+
+    Parameters
+    ----------
+    post, ax, labels, color, levels, prior, xlim, ylim, xlabel, ylabel
+        As for `mass_radius_band`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> figure = gr.plot.sound_speed_band(gr.infer(constraints=["GW170817"]), ylim=(0, 1))
+    """
+    layers = layers_of(post, labels, color, levels)
+    with style.axes(ax) as axes:
+        entries = _draw_matter(axes, layers, "sound_speed_squared", prior=prior)
+        _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
+    return style.figure_of(axes)
+
+
+def eos_bands(
+    post: Any,
+    *,
+    labels: Sequence[str] | None = None,
+    color: Any = None,
+    levels: Sequence[float] | float | None = None,
+    prior: bool = True,
+) -> Figure:
+    """Draw the bands of radius, pressure and sound speed side by side, across a page.
+
+    Curves without matter give the first alone.
+
+    Parameters
+    ----------
+    post, labels, color, levels, prior
+        As for `mass_radius_band`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> result = gr.infer(constraints=["pulsars", "GW170817"], stepwise=True)
+    >>> len(gr.plot.eos_bands(result).axes)
+    3
+    """
+    layers = layers_of(post, labels, color, levels)
+    if not all(layer.density_bands for layer in layers):
+        return mass_radius_band(post, labels=labels, color=color, levels=levels, prior=prior)
+    with style.figure(style.PAGE, 2.5) as figure:
+        first, second, third = figure.subplots(1, 3)
+        entries = _draw_radii(first, layers, prior=prior)
+        _draw_matter(second, layers, "pressure", prior=prior)
+        _draw_matter(third, layers, "sound_speed_squared", prior=prior)
+        marks.legend_above(figure, entries, rows=1)
+    return figure
+
+
+def _draw_layer(
+    axes: Axes,
+    layer: Layer,
+    along: Array,
+    edges: Array,
+    *,
+    upright: bool,
+    conditional: bool = False,
+) -> None:
+    """Draw one band, whose rows of `edges` are the median and then two for each level."""
+    opacity = layer.opacity * (0.4 if conditional else 1)
+    dashes = _DASHED if conditional else "solid"
+    fill = axes.fill_betweenx if upright else axes.fill_between
+    for low, high in zip(edges[1::2], edges[2::2], strict=True):
+        fill(along, low, high, color=layer.colour, alpha=opacity, linewidth=0)
+    for row in edges[:1] if layer.is_alone else edges[1:]:
+        points = (row, along) if upright else (along, row)
+        axes.plot(
+            *points, color=layer.colour, linewidth=1.2 if layer.is_alone else 0.9, linestyle=dashes
         )
-        (median,) = axes.plot(posterior[2], mass, color=style.BLUE)
-        entries = [(median, "Median"), (inner, "50%"), (outer, "90%"), (edge, "Prior, 90%")]
-        above = style.legend(axes, entries, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
-        shown = events if len(events) <= len(_MARKS) else []
-        if shown:
-            axes.add_artist(above).set_clip_on(False)
-            stars = [
-                (_stars(axes, event, *mark), style.literal(event.label))
-                for event, mark in zip(shown, _MARKS, strict=False)
-            ]
-            style.legend(axes, stars, loc="upper left", frameon=True, edgecolor="none", fontsize=7)
-        top = mass[np.isfinite(posterior[2])].max(initial=mass[0]) + 0.08 + 0.1 * len(shown)
-        axes.set(xlabel=style.label("radius"), ylabel=style.label("mass"), ylim=(mass[0], top))
-        return style.figure_of(axes)
 
 
-def _stars(axes: Axes, event: Posterior, colour: str, marker: str) -> object:
+def _entries(layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
+    first = layers[0]
+    entries: list[marks.Entry] = [(marks.stroke(first.colour), "Median")]
+    for depth, level in enumerate(first.levels):
+        shade = 1 - (1 - first.opacity) ** (len(first.levels) - depth)
+        entries.append((marks.swatch(first.colour, shade), f"{100 * level:g}%"))
+    if len(layers) > 1:
+        entries = [(marks.swatch(layer.colour, layer.opacity), layer.legend) for layer in layers]
+    return [*entries, (marks.prior_stroke(style.GREY), "Prior, 90%")] if prior else entries
+
+
+def _draw_radii(axes: Axes, layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
+    entries, top = _entries(layers, prior=prior), 0.0
+    mass = np.array(layers[0].band.mass)
+    if prior:
+        ends = np.array(layers[0].band.prior, dtype=float)[[0, -1]]
+        axes.plot(ends.T, mass, color=style.GREY, **marks.PRIOR)
+    for layer in layers:
+        edges, reach = layer.radius_edges(), np.array(layer.band.reach or [1] * len(mass), float)
+        # The two parts share the row at which the band turns conditional.
+        last = int(np.flatnonzero(reach >= _CONDITIONAL).max(initial=0))
+        _draw_layer(axes, layer, mass[: last + 1], edges[:, : last + 1], upright=True)
+        _draw_layer(axes, layer, mass[last:], edges[:, last:], upright=True, conditional=True)
+        top = max(top, mass[np.isfinite(edges[0])].max(initial=mass[0]))
+    if any(layer.band.reach for layer in layers):
+        entries.append((marks.stroke(style.BLACK, _DASHED, 0.9), "If the mass is reached"))
+    events = [part for part in layers[0].parts if MASSES[0] in part]
+    if len(layers) == 1 and len(events) <= len(_STARS):
+        for event, mark in zip(events, _STARS, strict=False):
+            name = style.literal(event.label, width=marks.LEGEND_WIDTH)
+            entries.append((_draw_stars(axes, event, *mark), name))
+    axes.set(xlabel=style.label("radius"), ylabel=style.label("mass"), ylim=(mass[0], top + 0.08))
+    return entries
+
+
+def _draw_stars(axes: Axes, event: Posterior, colour: str, marker: str) -> object:
     points = []
     for star in (1, 2):
         radius = supported(event.ours(f"radius_{star}"))
@@ -63,3 +275,44 @@ def _stars(axes: Axes, event: Posterior, colour: str, marker: str) -> object:
     return axes.errorbar(
         x[1], y[1], xerr=across, yerr=along, fmt=marker, color=colour, markersize=3, elinewidth=0.7
     )
+
+
+def _draw_matter(axes: Axes, layers: list[Layer], name: str, *, prior: bool) -> list[marks.Entry]:
+    for layer in layers:
+        band, edges = layer.matter_edges(name)
+        density = np.array(band.density) / SATURATION
+        _draw_layer(axes, layer, density, edges, upright=False)
+        if prior and layer is layers[0]:
+            ends = np.array(band.prior, dtype=float)[[0, -1]]
+            axes.plot(density, ends.T, color=style.GREY, **marks.PRIOR)
+    axes.set(xlabel=_DENSITY_LABEL, ylabel=style.label(name))
+    if name == "pressure":
+        axes.set(xscale="log", yscale="log")
+        axes.set_xticks(_DENSITY_TICKS, [f"{tick:g}" for tick in _DENSITY_TICKS])
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.axhline(1 / 3, color=style.BLACK, linewidth=0.5, zorder=1)
+        axes.set_ylim(0, max(1.0, axes.dataLim.y1))
+    axes.set_xlim(density[0], density[-1])
+    return _entries(layers, prior=prior)
+
+
+def _finish(
+    axes: Axes,
+    entries: list[marks.Entry],
+    xlim: Limits,
+    ylim: Limits,
+    xlabel: str | None,
+    ylabel: str | None,
+    *,
+    is_own: bool,
+) -> None:
+    if xlim is not None:
+        axes.set_xlim(marks.checked_range("xlim", xlim))
+    if ylim is not None:
+        axes.set_ylim(marks.checked_range("ylim", ylim))
+    axes.set(xlabel=xlabel or axes.get_xlabel(), ylabel=ylabel or axes.get_ylabel())
+    if is_own:
+        marks.legend_above(style.figure_of(axes), entries)
+    else:
+        style.legend(axes, entries)

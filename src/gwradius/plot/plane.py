@@ -15,7 +15,6 @@ from gwradius.plot.subjects import listed, posteriors
 from gwradius.posterior import Posterior
 from gwradius.stats.intervals import quantiles
 from gwradius.summary.context import Star, radius_prior, stars_of, true_values
-from gwradius.summary.inference import inference_record
 
 _COMMON = r"$R_\mathrm{common}$"
 _MOST_WITH_TWO_LEVELS = 2
@@ -214,7 +213,7 @@ def _draw_prior(
 ) -> None:
     """Draw the prior as dotted marginals or, failing those, as the edges of its 90% range."""
     if post.is_inferred:
-        band = inference_record(post).band
+        band = post.inference_record().band
         edges = np.array(band.prior, dtype=float)[[0, -1]]
         _draw_edges(sheet, edges, np.array(band.mass))
         return

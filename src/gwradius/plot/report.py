@@ -37,6 +37,9 @@ Figures = dict[str, dict[str, Any]]
 
 _MOST_WITH_FULL_COMPARISON = 2
 """On a page of more analyses, P1800115 goes into each corner plot instead."""
+_SHOWN_ELSEWHERE = (
+    *("band", "density_bands", "bayes_factors", "citations", "notes", "prior", "ranking", "steps"),
+)
 _ON_SCREEN = {"xtick.minor.visible": False, "ytick.minor.visible": False}
 
 
@@ -147,7 +150,7 @@ def _figures_of(summary: Summary, *, is_compared: bool, analyses: int) -> Figure
     own = {"keep_prior": summary.keep_prior}
     figures: Figures = {"mass_radius": own, "corner": own}
     if summary.inference:
-        figures["mass_radius_band"] = {}
+        figures["eos_bands"] = {}
     if "disk_mass" in summary.intervals:
         figures["disk_masses"] = own
     if is_compared and analyses <= _MOST_WITH_FULL_COMPARISON:
@@ -179,7 +182,7 @@ def _picture(draw: Callable[[Posterior], Figure], post: Posterior) -> dict[str, 
 def _flattened(record: Any, path: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
     """Give dotted names and their values, without what the page draws or prints elsewhere."""
     for name, value in record.items():
-        if name in ("band", "bayes_factors", "notes", "prior") or value in (None, [], {}):
+        if name in _SHOWN_ELSEWHERE or value in (None, [], {}):
             continue
         if isinstance(value, dict):
             yield from _flattened(value, (*path, name))

@@ -250,7 +250,8 @@ class Summary:
             names = [*self.quoted, *RADII, *MASSES, *ENSEMBLES]
             names = [name for name in dict.fromkeys(names) if self.missing.get(name, 1) < 1]
         elif self.inference and self.interval == "equal-tailed":
-            names = list(MASSES)  # An inference has its own table of radii, with their priors.
+            # An inference has its own table of radii, with their priors.
+            names = [name for name in MASSES if name in self.intervals]
         else:
             names = [name for name in self.intervals if name not in (*ENSEMBLES, *DERIVED)]
         beside = "under the run's prior" if self._is_brief() and self.run_intervals else ""

@@ -45,6 +45,11 @@ class Star:
 
 def stars_of(post: Posterior, *, by_mass: bool = False) -> list[Star]:
     """Give the stars that have a radius. With `by_mass`, star 1 is the heavier in every row."""
+    if not post.has_event:
+        raise GwradiusError(
+            "This inference had no event, so it has no stars to show. Its figures are the bands "
+            "of radius, pressure and sound speed."
+        )
     masses = np.array([post.ours(name) for name in MASSES], dtype=float)
     names, found = RADII[:2], [column(post, name) for name in RADII[:2]]
     if all(values is None for values in found):
@@ -64,6 +69,8 @@ def stars_of(post: Posterior, *, by_mass: bool = False) -> list[Star]:
 
 def left_out(post: Posterior) -> list[str]:
     """Give sentences on the samples that have no radius to show."""
+    if not post.has_event:
+        return []
     stars = {star.number: star for star in stars_of(post)}
     notes = [f"Star {i} has no radius in any sample." for i in (1, 2) if i not in stars]
     if any(star.quantity == "radius_common" for star in stars.values()):

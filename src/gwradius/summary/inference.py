@@ -1,4 +1,4 @@
-"""The summary of a common-EOS result: priors beside posteriors, and Bayes factors."""
+"""The summary of a common-EOS result: priors beside posteriors, and the evidence."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,34 +8,38 @@ from typing import Any
 
 import numpy as np
 
-from gwradius._support.layout import html_page, table
+from gwradius._support.layout import html_page, listing, paragraph, percent, table
 from gwradius._support.types import Array
-from gwradius.columns import QUANTITIES
-from gwradius.errors import GwradiusError
+from gwradius.columns import OF_EOS, QUANTITIES, Quantity
+from gwradius.eos_rows import EOS_INDEX
+from gwradius.errors import option
 from gwradius.pipeline.results import record_of
 from gwradius.posterior import Posterior
 from gwradius.record import InferenceRecord, to_json
+from gwradius.remnant.binaries import DiskFlag
 from gwradius.stats.intervals import Interval, interval
+from gwradius.summary import eos_tables
 
-SHARED = ("radius_1p4", "lambda_1p4", "max_mass")
-"""The columns that belong to the equation of state, and so are the same for every event."""
 FEWEST_STARS = 100
-"""Rows in which a component must be a neutron star for its radius to get an interval."""
-_HEADS = ["5% / 50% / 95%", "", "posterior", "prior", "narrower"]
-_OWN = ("mass_1_source", "mass_2_source", "radius_1", "radius_2", "disk_mass")
+"""Rows in which a quantity must be known for it to get an interval."""
+_HEADS = ["5% / 50% / 95%", "", "posterior", "prior", "narrower", ""]
+_OF_EVENT = (
+    *("mass_1_source", "mass_2_source", "radius_1", "radius_2"),
+    *("central_density_1", "central_density_2"),
+    *("disk_mass", "ejecta_mass", "total_ejecta_mass", "ejecta_speed"),
+)
+_UNKNOWN = Interval(np.nan, np.nan, np.nan)
+_LEAST_MISSING = 0.001
 
 
-def inference_record(post: Posterior) -> InferenceRecord:
-    """Give what `gwradius infer` stored beside the samples."""
-    if not (post.record and post.record.inference):
-        raise GwradiusError(
-            f"{post.label} is not a common-EOS result. Make one with 'gwradius infer' or gr.infer."
-        )
-    return post.record.inference
+def eos_column_names(post: Posterior) -> list[str]:
+    """List the columns of a result that belong to the equation of state."""
+    names = (EOS_INDEX, *OF_EOS, *post.inference_record().parameters)
+    return [name for name in names if name in post]
 
 
 def supported(values: Array) -> Array:
-    """The values, or NaN throughout if too few are known to support an interval."""
+    """Give the values, or NaN throughout if too few are known to support an interval."""
     return values if np.isfinite(values).sum() >= FEWEST_STARS else np.full(len(values), np.nan)
 
 
@@ -45,20 +49,22 @@ class Estimate:
 
     posterior: Interval
     prior: Interval | None
+    missing: float = 0.0
+    """The fraction of the rows that have no value, and that the interval therefore leaves out."""
 
     def as_dict(self) -> dict[str, Any]:
-        return {"posterior": self.posterior._asdict(), "prior": self.prior and self.prior._asdict()}
+        prior = self.prior and self.prior._asdict()
+        return {"posterior": self.posterior._asdict(), "prior": prior, "nan": self.missing}
 
     def cells(self, name: str) -> list[str]:
-        quantity = QUANTITIES[name]
-        posterior, prior = (
-            " / ".join(map(quantity.format, part)) if part and part.median >= 0 else ""
-            for part in (self.posterior, self.prior)
-        )
-        narrower = ""
+        quantity = QUANTITIES.get(name, Quantity(name))
+        posterior, prior = (eos_tables.points(name, part) for part in (self.posterior, self.prior))
+        narrower = remark = ""
         if self.prior and (width := self.posterior.high - self.posterior.low) > 0:
             narrower = f"{(self.prior.high - self.prior.low) / width:.1f}x"
-        return [f"  {name}", quantity.unit, posterior or "none", prior, narrower]
+        if posterior and self.missing >= _LEAST_MISSING:
+            remark = f"none in {percent(self.missing)}"
+        return [f"  {name}", quantity.unit, posterior or "none", prior, narrower, remark]
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,15 +78,21 @@ class InferenceSummary:
     """For each event."""
 
     def as_dict(self) -> dict[str, Any]:
-        """Everything as JSON data."""
+        """Give everything as JSON data."""
         events = [
             {"label": label, "notes": list(self.notes[label])}
             | {name: estimate.as_dict() for name, estimate in estimates.items()}
             for label, estimates in self.events.items()
         ]
-        record = json.loads(to_json(self.record))
-        kept = {key: item for key, item in record.items() if key not in ("prior", "band")}
-        return kept | {name: e.as_dict() for name, e in self.shared.items()} | {"events": events}
+        record: dict[str, Any] = json.loads(to_json(self.record))
+        for entry in (record, *record["steps"]):
+            for key in ("prior", "band", "density_bands", "curves_id", "quoted_parameters"):
+                entry.pop(key, None)
+        estimates = {name: estimate.as_dict() for name, estimate in self.shared.items()}
+        parameters = {
+            name: estimates.pop(name) for name in record["parameters"] if name in estimates
+        }
+        return record | estimates | {"parameters": parameters, "events": events}
 
     @property
     def intervals(self) -> dict[str, Interval]:
@@ -88,97 +100,123 @@ class InferenceSummary:
         return {name: estimate.posterior for name, estimate in self.shared.items()}
 
     def __repr__(self) -> str:
-        radius = " / ".join(f"{x:.2f}" for x in self.intervals["radius_1p4"])
-        return f"<InferenceSummary: {self.record.events} events, radius_1p4 {radius} km>"
+        radius = eos_tables.points("radius_1p4", self.intervals.get("radius_1p4"))
+        found = f"radius_1p4 {radius} km" if radius else "no interval"
+        return f"<InferenceSummary: {self.record.events} events, {found}>"
+
+    def _groups(self) -> list[tuple[str, Mapping[str, Estimate]]]:
+        shown = (*OF_EOS, *self.record.quoted_parameters)
+        shared = {name: self.shared[name] for name in shown if name in self.shared}
+        return [] if self.record.withheld else [("Equation of state", shared), *self.events.items()]
 
     def _repr_html_(self) -> str:
-        rows = [_HEADS, *(estimate.cells(name) for name, estimate in self.shared.items())]
-        for label, estimates in self.events.items():
+        rows = [_HEADS]
+        for label, estimates in self._groups():
             rows += [[label], *(estimate.cells(name) for name, estimate in estimates.items())]
-        return html_page(self._heading().splitlines(), rows, self._notes().splitlines())
+        return html_page([*self._heading(), self._verdict()], rows, self._notes())
 
     def __str__(self) -> str:
-        rows = [_HEADS]
-        groups = [("Equation of state", self.shared), *self.events.items()]
-        rows += [estimate.cells(name) for _, group in groups for name, estimate in group.items()]
+        parts = [
+            "\n".join(map(paragraph, self._heading())),
+            paragraph(self._verdict()) or self._estimates(),
+            "" if self.record.withheld else eos_tables.steps(self.record),
+            eos_tables.ranking(self.record),
+            eos_tables.bayes_factors(self.record),
+            "\n".join(map(paragraph, self._notes())),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+    def _verdict(self) -> str:
+        return f"No interval is quoted. {self.record.withheld}" if self.record.withheld else ""
+
+    def _estimates(self) -> str:
+        groups = self._groups()
+        rows = [estimate.cells(name) for _, group in groups for name, estimate in group.items()]
         # The titles stay out of the table, which a long label would stretch.
-        laid_out = iter(table(rows, "<<>").splitlines())
+        laid_out = iter(table([_HEADS, *rows], "<<>>><").splitlines())
         lines = [next(laid_out)]
         for title, group in groups:
             lines += [" ".join(title.splitlines()), *islice(laid_out, len(group))]
-        parts = [self._heading(), "\n".join(lines), self._bayes_factors(), self._notes()]
-        return "\n\n".join(filter(None, parts))
+        return "\n".join(lines)
 
-    def _heading(self) -> str:
-        record, count = self.record, self.record.events
-        data = ["1 event" if count == 1 else f"{count} events"]
-        data += [f"a pulsar of {mass:g} +- {error:g} Msun" for mass, error in record.pulsars]
-        data += [f"X-ray samples {label}" for label in record.xray]
+    def _heading(self) -> list[str]:
+        record, data = self.record, list(self.record.constraints)
+        if record.curves_id is None:
+            data = ["1 event" if record.events == 1 else f"{record.events} events"]
+            data += [f"a pulsar of {mass:g} +- {error:g} Msun" for mass, error in record.pulsars]
+            data += [f"X-ray samples {label}" for label in record.xray]
         cut = f", maximum mass >= {record.min_max_mass:g} Msun" if record.min_max_mass else ""
-        return (
-            f"One equation of state for {', '.join(data)}\n"
-            f"EOS prior: {record.eos_prior}{cut}\n"
-            f"Effective size: {record.effective_size:.0f} of {record.curves} curves\n"
-            f"Information gained: {record.information_bits:.2f} bits"
-        )
+        lines = [
+            f"One equation of state for {listing(data, 16) or 'no data'}",
+            f"EOS prior: {record.eos_prior}{cut}",
+            f"Effective size: {record.effective_size:.0f} of {record.curves} curves",
+            f"Information gained: {record.information_bits:.2f} bits",
+        ]
+        if record.log_evidence is not None:
+            lines.append(
+                f"ln evidence: {record.log_evidence:.2f} +- {record.log_evidence_error:.2f}, "
+                "to compare with other EOS priors on the same data"
+            )
+        return lines
 
-    def _bayes_factors(self) -> str:
-        entries = self.record.bayes_factors
-        if not entries:
-            return ""
-        rows = [["Named EOS", "radius_1p4", "max_mass", "ln B", ""]]
-        for entry in entries:
-            factor, radius = entry.ln_bayes_factor, entry.radius_1p4
-            if factor is None:
-                text = "unknown"
-            elif entry.upper_limit:
-                text = f"< {factor:.1f}"
-            else:
-                text = f"{factor:.2f} +- {entry.error:.2f}" if entry.error else "0"
-            remarks = ["beyond the samples"] if entry.upper_limit else []
-            if entry.max_mass < self.record.min_max_mass:
-                remarks.append("maximum mass too low")
-            sizes = [f"{radius:.2f}" if radius else "none", f"{entry.max_mass:.2f}"]
-            rows.append([f"  {entry.eos}", *sizes, text, ", ".join(remarks)])
-        notes = [f"{e.eos}: {note}" for e in entries for note in e.notes]
-        return "\n".join([table(rows, "<>>><"), *notes])
-
-    def _notes(self) -> str:
+    def _notes(self) -> list[str]:
         owners: dict[str, list[str]] = {}
         for label, notes in self.notes.items():
             for note in notes:
                 owners.setdefault(note, []).append(label)
-        return "\n".join(
-            f"Note: {note}" if len(labels) == len(self.notes) else f"{', '.join(labels)}: {note}"
+        general = list(self.record.notes)
+        if self.record.curves_id is None:
+            general.append(
+                "This result was saved by gwradius 0.1. It lacks the pressure, R(2.0), the curves "
+                "and the evidence; run 'gwradius infer' again for them."
+            )
+        return [f"Note: {note}" for note in general] + [
+            f"Note: {note}" if len(labels) == len(self.notes) else f"{listing(labels)}: {note}"
             for note, labels in owners.items()
-        )
+        ]
 
 
 def _estimates(post: Posterior, names: Sequence[str]) -> dict[str, Estimate]:
-    priors = {
-        name: Interval(*np.array(points, dtype=float).tolist())
-        for name, points in inference_record(post).prior.items()
-    }
-    return {
-        name: Estimate(interval(supported(post.ours(name)), post.weights), priors.get(name))
-        for name in names
-        if name in post
-    }
+    record, found = post.inference_record(), {}
+    for name in filter(post.__contains__, names):
+        values, prior = post.ours(name), record.prior.get(name)
+        found[name] = Estimate(
+            _UNKNOWN if record.withheld else interval(supported(values), post.weights),
+            Interval(*np.array(prior, dtype=float).tolist()) if prior else None,
+            float(np.average(np.isnan(values), weights=post.weights)),
+        )
+    return found
+
+
+def _notes(post: Posterior) -> tuple[str, ...]:
+    """Give an event's notes, and the reason for any disk masses that are missing."""
+    notes = record_of(post).notes
+    if "disk_flags" in post:
+        no_spin = np.mean(post.ours("disk_flags").astype(int) & DiskFlag.NO_SPIN != 0)
+        if no_spin >= _LEAST_MISSING:
+            notes += (
+                f"{percent(no_spin)} of the samples have a black hole of unknown spin, and so no "
+                f"disk or ejecta. Those intervals leave them out; give {option('bh_spin', 'CHI')}.",
+            )
+    return notes
 
 
 def summarize_events(events: Sequence[Posterior]) -> InferenceSummary:
-    """Summarise the events of one result, notes included."""
+    """Summarise the parts of one result, notes included."""
+    record = events[0].inference_record()
+    mergers = events if record.events else ()
     return InferenceSummary(
-        inference_record(events[0]),
-        _estimates(events[0], SHARED),
-        {post.label: _estimates(post, _OWN) for post in events},
-        {post.label: record_of(post).notes for post in events},
+        record,
+        _estimates(events[0], (*OF_EOS, *record.parameters)),
+        {post.label: _estimates(post, _OF_EVENT) for post in mergers},
+        {post.label: _notes(post) for post in mergers},
     )
 
 
 def summarize_inference(post: Posterior) -> InferenceSummary:
-    """The section that one event of a result adds to its general summary, which has the notes."""
-    radii = {post.label: _estimates(post, ("radius_1", "radius_2"))}
-    return InferenceSummary(
-        inference_record(post), _estimates(post, SHARED), radii, {post.label: ()}
-    )
+    """Give the section that one event adds to its general summary, which has the event's notes."""
+    record = post.inference_record()
+    stars = ("radius_1", "radius_2", "central_density_1", "central_density_2")
+    shared = _estimates(post, (*OF_EOS, *record.parameters))
+    events = {post.label: _estimates(post, stars)} if post.has_event else {}
+    return InferenceSummary(record, shared, events, dict.fromkeys(events, ()))

@@ -11,7 +11,7 @@ from gwradius._support.blocks import blockwise, threads_for
 from gwradius._support.checks import number_option
 from gwradius._support.types import Array, Mask
 from gwradius._support.workers import run_threads
-from gwradius.columns import CENTRAL_RADII, MASSES, RADII, usual_name
+from gwradius.columns import CENTRAL_RADII, MASSES, OF_EOS, RADII, usual_name
 from gwradius.io.files.table import numbers
 from gwradius.io.posteriors.objects import as_posteriors
 from gwradius.pipeline.inputs import binary_of
@@ -31,7 +31,7 @@ from gwradius.stats import intervals
 from gwradius.stats.intervals import Interval
 from gwradius.summary.analysis import DERIVED, TIDAL, Summary
 
-_COLUMNS = (*MASSES, *RADII, *CENTRAL_RADII, "radius_1p4", "lambda_1p4", "max_mass")
+_COLUMNS = (*MASSES, *RADII, *CENTRAL_RADII, *OF_EOS)
 _ROWS_JUDGED = 20_000
 
 
@@ -70,7 +70,7 @@ def summarize(
     """
     level = number_option("level", level, 0.01, 0.999)
     posts = as_posteriors(samples)
-    if len(posts) > 1 and all(post.is_inferred for post in posts):
+    if all(post.is_inferred for post in posts) and (len(posts) > 1 or not posts[0].has_event):
         from gwradius.summary.inference import summarize_events
 
         return summarize_events(posts)
@@ -86,12 +86,13 @@ def summarize_one(
     post = reported(converted, keep_prior=keep_prior)
     record, own = record_of(converted), set(map(usual_name, post.added))
     is_flat, own_weights = record_of(post).reweighted, run_weights(converted)
-    names = [name for name in _COLUMNS if name in own or name in MASSES]
+    names = [name for name in _COLUMNS if name in own or (name in MASSES and post.has_event)]
     columns = {name: numbers({name: post.ours(name)}, name) for name in names}
-    pair = binary_of(post)
-    columns |= zip(
-        DERIVED, (blockwise(binary.chirp_mass, *pair.masses), pair.lambda_tilde), strict=True
-    )
+    pair, bits = None, np.zeros(len(post), np.int32)
+    if post.has_event:
+        pair, bits = binary_of(post), np.asarray(post.ours("radius_flags"), dtype=np.int32)
+        derived = blockwise(binary.chirp_mass, *pair.masses), pair.lambda_tilde
+        columns |= zip(DERIVED, derived, strict=True)
     found = _intervals(columns, post.weights, interval, level)
     missing = {name: _share(post.weights, np.isnan(values)) for name, values in columns.items()}
 
@@ -107,9 +108,11 @@ def summarize_one(
         from gwradius.summary.inference import summarize_inference
 
         inference = summarize_inference(post)
+        if inference.record.withheld:
+            found = dict.fromkeys(found, Interval(np.nan, np.nan, np.nan))
 
     quoted = _quoted(missing, tied=bool(record.sampling_prior and record.sampling_prior.tied))
-    judged = _verdict(post, pair, missing)
+    judged = _verdict(post, pair, missing) if pair else None
     limits = {}
     if judged == "upper limit" and not keep_prior:
         limits = {
@@ -118,7 +121,6 @@ def summarize_one(
             if missing.get(name, 1) < 1
         }
     radii = {name: columns[name] for name in RADII if name in columns and is_flat}
-    bits = np.asarray(post.ours("radius_flags")).astype(np.int32, copy=False)
     occur = int(np.bitwise_or.reduce(bits))
     return Summary(
         label=post.label,

@@ -11,7 +11,7 @@ import numpy as np
 
 from gwradius._support.layout import printable
 from gwradius._support.types import Column
-from gwradius.columns import ENSEMBLES, MASSES, QUANTITIES
+from gwradius.columns import ENSEMBLES, MASSES, OF_EOS, QUANTITIES
 from gwradius.io.files import table_writing
 from gwradius.summary import latex
 
@@ -23,9 +23,7 @@ NAMES = (
     "radius_common",
     "radius_1",
     "radius_2",
-    "radius_1p4",
-    "lambda_1p4",
-    "max_mass",
+    *OF_EOS,
     *ENSEMBLES,
 )
 _MOST_COLUMNS = 4

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from gwradius import binary
 from gwradius._support.layout import listing
-from gwradius._support.types import Array
+from gwradius._support.types import Array, Mask
 from gwradius.errors import GwradiusError
 from gwradius.tov.curve import Curve, Twin, stars_at_mass
 from gwradius.tov.matter import Matter
+from gwradius.tov.star_table import StarTable
 
 SOLVER_VERSION = 1
 """Raised whenever the same prior and seed would give another bank."""
@@ -54,7 +56,9 @@ class Bank:
     """Each curve's relative prior weight. Without them, all curves count alike."""
     matter: Matter | None = None
     central_pressure: Array | None = None
-    """Of each star, in MeV/fm^3. A bank has it if it has `matter`."""
+    """Of each star, in MeV/fm^3. It is known for every curve that was solved here."""
+    parameters: Mapping[str, Array] = field(default_factory=dict)
+    """Named numbers of each curve, such as its family's ``L_sym``. `gwradius.infer` fills them."""
 
     def __repr__(self) -> str:
         families = listing(np.unique(self.family), 4)
@@ -79,17 +83,35 @@ class Bank:
         """The curve that each star belongs to."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
-    def at_mass(self, masses: ArrayLike, twin: Twin = "first") -> tuple[Array, Array]:
-        """Radius and Lambda, each of shape (curves, masses); NaN where a curve has no such star.
+    @property
+    def has_twins(self) -> Mask:
+        """Which curves have a second stable branch."""
+        return self.branch[self.offsets[1:] - 1] > 0
 
-        `masses` is one row for all curves, or one row for each.
+    @cached_property
+    def star_table(self) -> StarTable:
+        """The stars on a fine grid of masses, which likelihoods read. It takes 3 kB a curve."""
+        return StarTable.from_bank(self)
+
+    def at_mass(self, masses: ArrayLike, twin: Twin = "first") -> tuple[Array, Array]:
+        """Interpolate the radius in km and Lambda, each of shape (curves, masses).
+
+        `masses` is one row for all curves, or one row for each, in solar masses. The results are
+        NaN where a curve has no such star.
         """
         return stars_at_mass(
             self.mass, self.radius, self.lambda_, self.branch, self.offsets, masses, twin
         )
 
+    def central_pressure_at(self, masses: ArrayLike, twin: Twin = "first") -> Array:
+        """Interpolate the central pressure in MeV/fm^3, as `at_mass` does the radius."""
+        if self.central_pressure is None:
+            raise GwradiusError("These curves were solved elsewhere, so their centres are unknown.")
+        stars = self.mass, self.radius, self.central_pressure, self.branch, self.offsets
+        return stars_at_mass(*stars, masses, twin)[1]
+
     def select(self, curves: ArrayLike | slice) -> "Bank":
-        """The curves picked by indices, a mask or a slice."""
+        """Pick curves by indices, a mask or a slice."""
         picks: Any = curves
         rows = np.arange(len(self))[picks]
         counts = np.diff(self.offsets)[rows]
@@ -105,13 +127,14 @@ class Bank:
             weights=None if self.weights is None else self.weights[rows],
             matter=None if self.matter is None else self.matter.select(rows),
             central_pressure=None if central is None else central[stars],
+            parameters={name: values[rows] for name, values in self.parameters.items()},
         )
 
     @staticmethod
     def concatenate(banks: Sequence["Bank"]) -> "Bank":
-        """One bank after another, under the first one's recipe.
+        """Put one bank after another, under the first one's recipe.
 
-        Names, weights and matter are kept if every bank has them.
+        Names, weights, matter and parameters are kept if every bank has them.
         """
         same_cube = len({bank.unit.shape[1] for bank in banks}) == 1
         names = [name for name in STAR_FIELDS + CURVE_FIELDS if same_cube or name != "unit"]
@@ -123,7 +146,14 @@ class Bank:
                 arrays[name] = np.concatenate([getattr(bank, name) for bank in banks])
         known = [bank.matter for bank in banks if bank.matter is not None]
         matter = Matter.concatenate(known) if len(known) == len(banks) else None
-        return Bank(**arrays, offsets=offsets, recipe=banks[0].recipe, matter=matter)
+        parameters = {
+            name: np.concatenate([bank.parameters[name] for bank in banks])
+            for name in banks[0].parameters
+            if all(name in bank.parameters for bank in banks)
+        }
+        return Bank(
+            **arrays, offsets=offsets, recipe=banks[0].recipe, matter=matter, parameters=parameters
+        )
 
     @staticmethod
     def assemble(
@@ -135,7 +165,7 @@ class Bank:
         offsets: NDArray[np.int64],
         family: ArrayLike,
     ) -> "Bank":
-        """A bank of stars that are already in order, with each curve's summary worked out."""
+        """Make a bank of stars that are already in order, and work out each curve's summary."""
         size = len(offsets) - 1
         radius_1p4, tidal_1p4 = stars_at_mass(mass, radius, tidal, branch, offsets, 1.4, "first")
         return Bank(
@@ -150,7 +180,7 @@ class Bank:
 
     @staticmethod
     def from_curves(curves: Sequence[Curve]) -> "Bank":
-        """The stable stars of some curves. Their names become the families."""
+        """Collect the stable stars of some curves. Their names become the families."""
         stable = [curve.stable() for curve in curves]
         mass, radius, k2, tidal, branch = (
             np.concatenate([getattr(curve, name) for curve in stable]) for name in STAR_FIELDS
@@ -162,10 +192,10 @@ class Bank:
     def from_stars(
         eos: ArrayLike, mass: ArrayLike, radius: ArrayLike, lambda_: ArrayLike, family: str = ""
     ) -> "Bank":
-        """A bank of stable stars that were solved elsewhere, given in any order.
+        """Make a bank of stable stars that were solved elsewhere, given in any order.
 
-        Curves follow the sorted labels in `eos`, and stars the falling Lambda, which stands in
-        for the rising central density. A new branch starts wherever the mass then fails to rise.
+        Curves follow the sorted labels in `eos`, and stars the falling Lambda, as if it were the
+        rising central density. A new branch starts wherever the mass then fails to rise.
         """
         values = np.array([mass, radius, lambda_], dtype=float)
         bad = ~np.all(np.isfinite(values) & (values > 0), axis=0)
@@ -185,3 +215,20 @@ class Bank:
 
 def _offsets(counts: ArrayLike) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+
+
+NO_CURVES = Bank(
+    mass=np.empty(0),
+    radius=np.empty(0),
+    k2=np.empty(0),
+    lambda_=np.empty(0),
+    branch=np.empty(0, np.int8),
+    offsets=np.zeros(1, np.int64),
+    max_mass=np.empty(0),
+    radius_1p4=np.empty(0),
+    lambda_1p4=np.empty(0),
+    family=np.empty(0, str),
+    unit=np.empty((0, 0)),
+    split=np.empty(0, np.int8),
+    central_pressure=np.empty(0),
+)

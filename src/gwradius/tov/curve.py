@@ -6,11 +6,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gwradius._support.checks import in_unit
 from gwradius._support.types import Array
 from gwradius.errors import GwradiusError
 
 Twin = Literal["first", "last"]
 """Which of two stable stars of one mass is meant: the less or the more compact."""
+
+TWINS: tuple[Twin, ...] = ("first", "last")
 
 UNSTABLE = -1
 
@@ -51,19 +54,22 @@ class Curve:
         return float(self.at_mass(1.4)[1])
 
     def stable(self) -> "Curve":
-        """The curve without its unstable stars."""
+        """Leave out the unstable stars."""
         keep = self.branch != UNSTABLE
         names = ("mass", "radius", "k2", "lambda_", "branch")
         return replace(self, **{name: getattr(self, name)[keep] for name in names})
 
     def at_mass(self, mass: ArrayLike, twin: Twin = "first") -> tuple[Array, Array]:
-        """Radius and Lambda of the stable stars of these masses; NaN where there is none."""
+        """Interpolate the radius and Lambda of stable stars; NaN where there is none."""
+        masses = in_unit(mass, "Msun", "The mass")
         stable = self.stable()
         offsets = np.array([0, len(stable.mass)])
         radius, tidal = stars_at_mass(
-            stable.mass, stable.radius, stable.lambda_, stable.branch, offsets, np.ravel(mass), twin
+            *(stable.mass, stable.radius, stable.lambda_, stable.branch, offsets),
+            np.ravel(masses),
+            twin,
         )
-        return radius.reshape(np.shape(mass)), tidal.reshape(np.shape(mass))
+        return radius.reshape(np.shape(masses)), tidal.reshape(np.shape(masses))
 
 
 def stars_at_mass(
@@ -80,7 +86,7 @@ def stars_at_mass(
 
     if twin not in ("first", "last"):
         raise GwradiusError(f"twin is 'first' or 'last', not {twin!r}.")
-    masses = np.array(wanted, dtype=float, ndmin=2, order="C")
+    masses = np.array(in_unit(wanted, "Msun", "The mass"), dtype=float, ndmin=2, order="C")
     curves = len(offsets) - 1
     if masses.ndim != 2 or len(masses) not in (1, curves):
         raise GwradiusError(

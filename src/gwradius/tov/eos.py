@@ -120,6 +120,31 @@ def linear_sound(below: Eos, first: ArrayLike, last: ArrayLike, end: ArrayLike) 
     return Eos(np.log(pressure + rise * (first + slope * rise / 2)), energy + rise)
 
 
+def sound_speed_profile(below: Eos, density: Array, speed: tuple[Array, Array, Array]) -> Eos:
+    """Integrate a squared speed of sound over segments of baryon density.
+
+    With the chemical potential mu = (e + p) / n, d ln mu = c_s^2 d ln n and dp = c_s^2 mu dn.
+
+    Parameters
+    ----------
+    density
+        The ends of the segments, starting with the baryon density at the top of `below`.
+    speed
+        c_s^2 at each segment's start, at its middle in ln n, and at its end. Where all three
+        are 0, the segment is a density jump.
+    """
+    start, energy = below.top
+    pressure = np.exp(start)
+    points = np.empty((len(density), 2 * density.shape[1] - 1))
+    points[:, ::2], points[:, 1::2] = density, np.sqrt(density[:, :-1] * density[:, 1:])
+    width = np.log(density[:, 1:] / density[:, :-1])
+    # The enthalpy density e + p = mu n.
+    enthalpy = (energy + pressure) / density[:, :1] * points * np.exp(_simpson(*speed, width))
+    first, middle, last = enthalpy[:, :-1:2], enthalpy[:, 1::2], enthalpy[:, 2::2]
+    pressure = pressure + _simpson(speed[0] * first, speed[1] * middle, speed[2] * last, width)
+    return Eos(np.log(pressure), enthalpy - pressure)
+
+
 def causal_power(
     below: Eos, excess: ArrayLike, exponent: ArrayLike, log_pressure: ArrayLike
 ) -> Eos:
@@ -147,8 +172,12 @@ def spectral(below: Eos, gammas: Array, span: float) -> Eos:
 
 def _running_integral(values: Array, spacing: float) -> Array:
     """Simpson's rule along each row, up to every point."""
-    first, middle, last = values[:, :-1:2], values[:, 1::2], values[:, 2::2]
-    result = np.zeros_like(values)
-    np.cumsum((first + 4 * middle + last) * (spacing / 3), axis=1, out=result[:, 2::2])
-    result[:, 1::2] = result[:, :-1:2] + (5 * first + 8 * middle - last) * (spacing / 12)
+    return _simpson(values[:, :-1:2], values[:, 1::2], values[:, 2::2], 2 * spacing)
+
+
+def _simpson(first: Array, middle: Array, last: Array, width: Array | float) -> Array:
+    """Integrate up to the middle and the end of every segment, from three values on each."""
+    result = np.zeros((len(first), 2 * first.shape[1] + 1))
+    np.cumsum((first + 4 * middle + last) * (width / 6), axis=1, out=result[:, 2::2])
+    result[:, 1::2] = result[:, :-1:2] + (5 * first + 8 * middle - last) * (width / 24)
     return result

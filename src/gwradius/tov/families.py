@@ -3,13 +3,14 @@
 Densities are baryon densities in fm^-3. A builder takes the crust and one array a parameter.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from gwradius._support.types import Array, Mask
 from gwradius.tov import eos as pieces
+from gwradius.tov import flexible, metamodel
 from gwradius.tov.eos import Eos, join
 from gwradius.tov.tabulated import Table
 from gwradius.tov.units import MEV_PER_FM3, PER_M2
@@ -38,11 +39,17 @@ class Family:
     limits: Mapping[str, Range]
     """Each parameter, with the widest range that a prior may give it."""
     build: Callable[[Table, Values], Eos]
-    allows: Callable[[Values], Mask]
+    allows: Callable[[Values], Mask] | None = None
     """Which draws make sense, judged before anything is solved."""
     defaults: Mapping[str, float] = field(default_factory=dict)
     twins: bool = True
     """Whether stable branches past the first maximum count."""
+    logarithmic: Collection[str] = ()
+    """The parameters that are drawn uniformly in their logarithm."""
+    quoted: Collection[str] = ()
+    """The parameters that have a meaning beyond the family, and that a summary prints."""
+    noise: int = 0
+    """How many uniform deviates it takes besides, as the columns of ``values["noise"]``."""
 
 
 def _polytrope_up_to(below: Eos, gamma: Array, start: Array, end: Array) -> Eos:
@@ -77,7 +84,7 @@ def _spectral(crust: Table, v: Values) -> Eos:
 
 
 def _index_in_bounds(v: Values) -> Mask:
-    """Whether the adiabatic index is within bounds at the ends and turning points of its cubic."""
+    """Check the adiabatic index against its bounds at the ends and turning points of its cubic."""
     g0, g1, g2, g3 = _spectral_gammas(v).T
     with np.errstate(all="ignore"):
         q = -(g2 + np.copysign(np.sqrt(g2 * g2 - 3 * g1 * g3), g2))
@@ -89,7 +96,7 @@ def _index_in_bounds(v: Values) -> Mask:
 
 
 def _nuclear_band(crust: Table, v: Values) -> tuple[Eos, Eos]:
-    """The crust, and the polytrope that carries it through saturation density."""
+    """Build the crust, and the polytrope that carries it through saturation density."""
     outer = crust.below(crust.log_pressure_at(v["crust_density"]))
     return outer, _polytrope_up_to(outer, v["band_gamma"], v["crust_density"], v["band_density"])
 
@@ -158,7 +165,23 @@ HYBRID = Family(
     _hybrid,
     _hybrid_in_order,
 )
-FAMILIES = {family.name: family for family in (POLYTROPE, SPECTRAL, SOUND_SPEED, HYBRID)}
+FLEXIBLE = Family(
+    "flexible",
+    flexible.LIMITS,
+    flexible.build,
+    logarithmic=("transition_pressure",),
+    noise=flexible.NOISE,
+)
+METAMODEL = Family(
+    "metamodel",
+    metamodel.LIMITS,
+    metamodel.build,
+    quoted=("K_sat", "E_sym", "L_sym", "K_sym", "n_break"),
+)
+FAMILIES = {
+    family.name: family
+    for family in (POLYTROPE, SPECTRAL, SOUND_SPEED, HYBRID, FLEXIBLE, METAMODEL)
+}
 
 _TESTS = {
     "test1": (0.25, 0.25, 0.25, 3.5, 3.5, 3.5, 0, 0),

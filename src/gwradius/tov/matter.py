@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gwradius._support.checks import in_unit
 from gwradius._support.types import Array
@@ -26,6 +26,8 @@ DENSITIES: Array = np.concatenate(
 )
 """The baryon densities, in fm^-3, at which matter is tabulated: every 2% in the core."""
 
+_STIFF = 0.4
+"""Where a power law between two points would take dp/de above this, a straight line is used."""
 _LOG_DENSITIES = np.log(DENSITIES)
 _LOG_MIDPOINTS = (_LOG_DENSITIES[1:] + _LOG_DENSITIES[:-1]) / 2
 
@@ -37,8 +39,8 @@ class Matter:
     The energy density includes rest mass. Both are NaN beyond the ends of an EOS.
     """
 
-    pressures: Array
-    energy_densities: Array
+    pressures: NDArray[np.float32]
+    energy_densities: NDArray[np.float32]
 
     def __len__(self) -> int:
         return len(self.pressures)
@@ -67,23 +69,25 @@ class Matter:
         )
         return np.asarray(low + (high - low) * fraction)
 
-    def at_pressure(self, pressure: Array) -> tuple[Array, Array]:
-        """Find the baryon density and the energy density at one pressure for each EOS.
+    def at_pressure(self, pressure: Array, rows: Any) -> tuple[Array, Array]:
+        """Find the baryon density and the energy density at pressures, each in the EOS of its row.
 
         At the pressure of a density jump, they are those of its lower side.
         """
-        below = self.pressures < pressure[:, None] * (1 - 1e-6)
-        last_below = len(DENSITIES) - 1 - below[:, ::-1].argmax(axis=1)
-        left = np.minimum(last_below, len(DENSITIES) - 2)
-        rows = np.arange(len(self))
-        # Where the EOS ends within the cell, the cell before it is continued.
-        other = np.where(np.isnan(self.pressures[rows, left + 1]), left - 1, left + 1)
-        p0, e0 = self.pressures[rows, left], self.energy_densities[rows, left]
-        p1, e1 = self.pressures[rows, other], self.energy_densities[rows, other]
+        known = ~np.isnan(self.pressures)
+        low, high = known.argmax(axis=1)[rows], len(DENSITIES) - 1 - known[:, ::-1].argmax(axis=1)
+        high = high[rows]
+        for _ in range(len(DENSITIES).bit_length()):
+            middle = (low + high) // 2
+            is_below = self.pressures[rows, middle] < pressure * (1 - 1e-5)
+            is_open = high - low > 1
+            low = np.where(is_open & is_below, middle, low)
+            high = np.where(is_open & ~is_below, middle, high)
+        p0, p1 = self.pressures[rows, low], self.pressures[rows, high]
+        e0, e1 = self.energy_densities[rows, low], self.energy_densities[rows, high]
         with np.errstate(all="ignore"):
             fraction = np.log(pressure / p0) / np.log(p1 / p0)
-            fraction[~below.any(axis=1)] = np.nan
-            density = DENSITIES[left] * (DENSITIES[other] / DENSITIES[left]) ** fraction
+            density = DENSITIES[low] * (DENSITIES[high] / DENSITIES[low]) ** fraction
             return density, e0 * (e1 / e0) ** fraction
 
     def select(self, rows: Any) -> "Matter":
@@ -107,7 +111,16 @@ class Matter:
         for row, known in enumerate(log_density):
             table[0, row] = np.interp(_LOG_DENSITIES, known, eos.log_pressure[row], np.nan, np.nan)
             table[1, row] = np.interp(_LOG_DENSITIES, known, log_energy[row], np.nan, np.nan)
-        return Matter(*(np.exp(table) / MEV_PER_FM3))
+        pressures, energies = np.exp(table)
+        # In stiff matter the pressure is taken as linear in the energy density, so that the speed
+        # of sound between two points never exceeds what the points themselves imply.
+        pressure = np.exp(eos.log_pressure)
+        end_ratio = (pressure / eos.energy)[:, 1:]
+        is_stiff = np.diff(eos.log_pressure) * end_ratio > _STIFF * np.diff(log_energy)
+        for row, known in enumerate(eos.energy):
+            stiff = is_stiff[row, np.searchsorted(known[1:-1], energies[row])]
+            pressures[row, stiff] = np.interp(energies[row, stiff], known, pressure[row])
+        return Matter(*np.array([pressures / MEV_PER_FM3, energies / MEV_PER_FM3], np.float32))
 
 
 def _locate(density: ArrayLike, nodes: Array) -> tuple[Any, Array]:
@@ -123,7 +136,7 @@ def _locate(density: ArrayLike, nodes: Array) -> tuple[Any, Array]:
     return left, place - left
 
 
-def _power_law(table: Array, density: ArrayLike) -> Array:
+def _power_law(table: NDArray[np.float32], density: ArrayLike) -> Array:
     left, fraction = _locate(density, _LOG_DENSITIES)
-    low, high = np.log(table[:, left]), np.log(table[:, left + 1])
+    low, high = np.log(table[:, left], dtype=float), np.log(table[:, left + 1], dtype=float)
     return np.asarray(np.exp(low + (high - low) * fraction))

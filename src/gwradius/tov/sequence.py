@@ -258,13 +258,22 @@ def solve_sequences(
     branch: NDArray[np.int8],
     status: NDArray[np.int8],
     sound_speed: Array,
+    placed: bool,
 ) -> None:
-    """Fill the last four arrays for each equation of state in turn."""
+    """Fill `stars`, `branch`, `status` and `sound_speed` for each equation of state in turn.
+
+    If the stars are `placed`, their central enthalpies are given, and they are only integrated.
+    """
     space = np.empty((energy.shape[1] // 2, 6))
     for i in range(len(energy)):
         segments = space[: fill_segments(log_pressure[i], energy[i], space)]
         if len(segments) == 0:
             status[i] = UNPHYSICAL
+            continue
+        if placed:
+            reached = stars[i, ENTHALPY, -1] <= segments[-1, HIGH]
+            solved = reached and integrate(segments, stars[i], stars.shape[2], stride)
+            status[i] = SOLVED if solved else FAILED
             continue
         # Long steps can derail in the vast envelopes of very soft matter, and mislead the search.
         for survey_stride in (_SURVEY_STRIDE, stride / 2):

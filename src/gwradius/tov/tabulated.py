@@ -8,10 +8,15 @@ from numpy.typing import ArrayLike
 
 from gwradius._support.types import Array
 from gwradius.tov.eos import LOG_STEP, Eos, baryon_density, column, join
+from gwradius.tov.matter import Matter
 from gwradius.tov.units import BARYON_AT_SURFACE, GRAM_PER_CM3
 
 _SURFACE = 1e-9
 """p / e at which a self-bound star is taken to end; the layer left out is under 1 mm thick."""
+
+_CRUST_SEGMENTS = 16
+_CRUST_DEPTH = 32.0
+"""The range of ln p below which a crust has less than a metre left."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +73,11 @@ class Table:
         return np.asarray(derived * np.exp(np.interp(points, rows, correction)))
 
     @cached_property
+    def matter(self) -> Matter:
+        """The table against baryon density."""
+        return Matter.from_eos(self.eos, self.point_density[None])
+
+    @cached_property
     def _log_density(self) -> Array:
         """ln of the baryon density in fm^-3 at the points of `eos`, from dn / n = de / (e + p)."""
         pressure, energy = np.exp(self.eos.log_pressure[0]), self.eos.energy[0]
@@ -99,6 +109,20 @@ class Table:
             Eos(*(np.broadcast_to(values[: shape[1]], shape) for values in (x, energy))),
             Eos(np.where(whole, x[part], points), np.where(whole, energy[part], energies)),
         )
+
+    def coarse_crust(self, density: float, rows: int) -> Eos:
+        """The table up to a baryon density in fm^-3, in a few segments and repeated in `rows`.
+
+        It is quicker to solve than `below`, and changes a radius by a few metres.
+        """
+        log_pressure, log_energy = self.eos.log_pressure[0], np.log(self.eos.energy[0])
+        top = np.interp(np.log(density), np.log(self.point_density), log_pressure)
+        # Segments are narrowest at the top, where the crust has most of its thickness.
+        depth = min(top - log_pressure[0], _CRUST_DEPTH)
+        ends = top - np.geomspace(depth + 3, 3, _CRUST_SEGMENTS + 1) + 3
+        points = np.interp(np.arange(2 * len(ends) - 1) / 2, np.arange(len(ends)), ends)
+        energy = np.exp(np.interp(points, log_pressure, log_energy))
+        return Eos(*(np.broadcast_to(x, (rows, len(points))) for x in (points, energy)))
 
     def on_crust(self, crust: "Table") -> "Table":
         """This table under the rows of `crust` that lie below it in both columns."""

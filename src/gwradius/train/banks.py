@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gwradius._support.workers import Progress, silent
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.tov.bank import Bank
 from gwradius.tov.draws import draw_bank
 from gwradius.tov.selection import paper_split
@@ -27,7 +27,7 @@ PAPER_SIZE = 30_000
 
 def draw(eos_prior: str, size: int, seed: int, *, jobs: int, progress: Progress = silent) -> Bank:
     """Curves that reach `MIN_MAX_MASS`."""
-    prior = load_prior(eos_prior)
+    prior = load_eos_prior(eos_prior)
     with progress("Solving stars", size) as advance:
         return draw_bank(
             prior, size, seed=seed, min_max_mass=MIN_MAX_MASS, jobs=jobs, progress=advance

@@ -6,7 +6,7 @@ import pytest
 
 from gwradius.errors import GwradiusError
 from gwradius.io.bank import is_bank, read_bank, write_bank
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables import eos_curve
 from gwradius.io.eos_tables.installed import named_table
 from gwradius.tov.bank import CURVE_FIELDS, STAR_FIELDS, Bank
@@ -16,7 +16,7 @@ from gwradius.tov.solver import solve_tables
 
 @pytest.fixture(scope="module")
 def bank():
-    return draw_bank(load_prior("mixed"), 60, seed=1)
+    return draw_bank(load_eos_prior("mixed"), 60, seed=1)
 
 
 @pytest.fixture

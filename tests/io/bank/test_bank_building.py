@@ -4,7 +4,7 @@ import pytest
 from gwradius.errors import GwradiusError
 from gwradius.io.bank import read_bank
 from gwradius.io.bank.building import build_bank
-from gwradius.io.eos_priors import load_prior
+from gwradius.io.eos_priors import load_eos_prior
 from gwradius.tov.draws import draw_bank
 from gwradius.tov.selection import paper_selection
 
@@ -13,7 +13,7 @@ SIZE = 4000
 
 @pytest.fixture(scope="module")
 def prior():
-    return load_prior("polytrope")
+    return load_eos_prior("polytrope")
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,14 @@ from typing import Any
 import numpy as np
 
 from gwradius._support.checks import number_option
+from gwradius._support.workers import run_threads
 from gwradius.errors import GwradiusError, naming, option
-from gwradius.inference.duplicates import refuse_repeated_events, signature
+from gwradius.inference.duplicates import (
+    Signature,
+    refuse_known_events,
+    refuse_repeated_events,
+    signature,
+)
 from gwradius.inference.events.event import Event, fit_event
 from gwradius.io.files.containers import stem
 from gwradius.io.posteriors.objects import as_posterior
@@ -25,34 +31,44 @@ from gwradius.record import Settings
 def each_event(
     events: Any,
     settings: Settings,
-    redshift: Any,
-    sampling_prior: Any,
+    redshift: Any = None,
+    sampling_prior: Any = None,
     *,
+    known: Sequence[Signature] = (),
     allow_duplicates: bool = False,
-) -> list[tuple[Event, Inputs]]:
-    """Fit the likelihood of each event, and give it with the inputs behind it."""
-    posts = list(
-        map(as_posterior, events if isinstance(events, list | tuple | Iterator) else [events])
-    )
-    if not posts:
-        raise GwradiusError("There is no event. Give at least one posterior.")
+    jobs: int = 1,
+) -> list[Event]:
+    """Fit the likelihood of each event. None may repeat another, or one of those `known`."""
+    listed = events if isinstance(events, list | tuple | Iterator) else [events]
+    posts = [] if events is None else list(map(as_posterior, listed))
     redshifts = _for_each(redshift, len(posts), "redshift")
     priors = _for_each(sampling_prior, len(posts), "sampling_prior")
-    labels, is_shared = _labels(posts), len(posts) > 1 and np.size(redshift) == 1
+    labels = _labels(posts, [other.label for other in known])
+    is_shared = len(posts) > 1 and np.size(redshift) == 1
 
     inputs = []
     for post, label, z in zip(posts, labels, redshifts, strict=True):
         with naming(label):
             inputs.append(_inputs(post, settings, z, is_shared=is_shared))
     if not allow_duplicates:
-        refuse_repeated_events(list(map(signature, labels, inputs)))
+        signatures = list(map(signature, labels, inputs))
+        refuse_repeated_events(signatures)
+        refuse_known_events(signatures, known)
 
-    fitted = []
-    for post, label, found, stated in zip(posts, labels, inputs, priors, strict=True):
+    def fit(index: int) -> Event:
+        found, label, stated = inputs[index], labels[index], priors[index]
         with naming(label):
-            prior = prior_of(post, found.pair, stated and os.fspath(stated))
-            fitted.append((fit_event(label, found.pair, found.known.post.weights, prior), found))
-    return fitted
+            prior = prior_of(posts[index], found.pair, stated and os.fspath(stated))
+            event = fit_event(label, found.pair, found.known.post.weights, prior)
+        return replace(
+            event,
+            notes=(*event.notes, *(note for note in found.notes if "radius_common" not in note)),
+            redshift_source=found.frame.redshift_source,
+            cosmology=found.frame.cosmology,
+            injection=found.known.post.injection,
+        )
+
+    return list(run_threads(fit, range(len(posts)), jobs=jobs))
 
 
 def _inputs(post: Posterior, settings: Settings, redshift: Any, *, is_shared: bool) -> Inputs:
@@ -65,13 +81,16 @@ def _inputs(post: Posterior, settings: Settings, redshift: Any, *, is_shared: bo
     found = physical_inputs(post, make_settings(**vars(settings) | {"redshift": redshift}))
     # Any component may turn out to be a black hole, whose spin shapes the disk.
     spin_1z, spin_2z = map(found.known.aligned_spin, (1, 2))
-    return replace(found, pair=replace(found.pair, spin_1z=spin_1z, spin_2z=spin_2z))
+    known = found.known
+    chi_eff = known["chi_eff"] if "chi_eff" in known else None  # noqa: SIM401
+    pair = replace(found.pair, spin_1z=spin_1z, spin_2z=spin_2z, chi_eff=chi_eff)
+    return replace(found, pair=pair)
 
 
 def _for_each(given: Any, count: int, keyword: str) -> list[Any]:
     single = isinstance(given, str | os.PathLike) or not np.iterable(given)
     values = [given] if single else list(given)
-    if len(values) not in (1, count):
+    if len(values) not in (1, count) or (given is not None and not count):
         raise GwradiusError(
             f"There are {count} events but {len(values)} values of {option(keyword)}. Give one for "
             "each event, in order, with - (None in Python) to keep an event's own."
@@ -79,13 +98,13 @@ def _for_each(given: Any, count: int, keyword: str) -> list[Any]:
     return values * (count // len(values))
 
 
-def _labels(posts: Sequence[Posterior]) -> list[str]:
+def _labels(posts: Sequence[Posterior], taken: Sequence[str]) -> list[str]:
     """Give the events' own labels or, where they clash, their files' names or their places."""
     labels = [post.label for post in posts]
     files = [stem(post.origin.path) if post.origin else post.label for post in posts]
     places = [f"{name}_{place}" for place, name in enumerate(files, 1)]
     for others in (files, places):
-        seen = Counter(labels)
+        seen = Counter([*labels, *taken])
         labels = [a if seen[a] == 1 else b for a, b in zip(labels, others, strict=True)]
     return labels if len(set(labels)) == len(labels) else places
 

@@ -1,62 +1,40 @@
-"""One gravitational-wave event as a likelihood for star curves."""
+"""One gravitational-wave event: its likelihood, and the samples that its masses are drawn from."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gwradius import binary
 from gwradius._support.types import Array
 from gwradius.constants import ZERO_LAMBDA
-from gwradius.inference.events.tides import MeasuredTides, read_tides
-from gwradius.inference.likelihood.measurement import Measurement, stars_at
-from gwradius.inference.likelihood.nodes import distinct_samples, fit_ridge, group_rows, spread
-from gwradius.inference.likelihood.surface import fit_surface
+from gwradius.fit import Citation
+from gwradius.inference.events.tides import read_tides
+from gwradius.inference.likelihood.nodes import Nodes, distinct_samples
+from gwradius.inference.likelihood.tidal import TidalDensity, TidalLikelihood, fit_tides
 from gwradius.radii.stars import Binary
 from gwradius.record import SamplingPrior
-from gwradius.tov.bank import Bank
-from gwradius.tov.curve import Twin
 
-_RATIO_CELLS = 16
-_MOST_STEPS = 32
-_STEP = 0.5
-"""How far a curve's prediction may move within one node, in widths of the ridge."""
-_STEEPNESS = 6
-"""Lambda falls roughly as mass to this power. It only sets the spacing of the nodes."""
+_ROWS_PER_NODE = 64
 
 
-@dataclass(frozen=True)
-class Event(Measurement):
-    """The likelihood of the tides, integrated over the masses under the analysis's own prior."""
+@dataclass(frozen=True, eq=False)
+class Event:
+    """An event as `gwradius.infer` holds it."""
 
-    tides: MeasuredTides
+    label: str
+    likelihood: TidalLikelihood
     pair: Binary
-    """The samples that were used."""
-    mass_1: Array
-    mass_2: Array
-    """At the nodes."""
-    notes: tuple[str, ...]
-
-    @property
-    def masses(self) -> Array:
-        stars = {1: [self.mass_2], 2: [self.mass_1], None: [self.mass_1, self.mass_2]}
-        return np.array(stars[self.tides.black_hole])
-
-    def points(self, bank: Bank, twins: tuple[Twin, ...]) -> Iterator[tuple[Array, Array]]:
-        heavy, light = (
-            [self.star(bank, star, mass, twin)[1] for twin in twins]
-            for star, mass in ((1, self.mass_1), (2, self.mass_2))
-        )
-        for lambda_1 in heavy:
-            for lambda_2 in light:
-                yield self.tides.coordinates(self.mass_1, self.mass_2, lambda_1, lambda_2)
-
-    def star(self, bank: Bank, star: int, mass: Array, twin: Twin) -> tuple[Array, Array]:
-        """Radius and Lambda of star 1 or 2 on each curve: NaN and 0 for a black hole."""
-        if star == self.tides.black_hole:
-            shape = (len(bank), mass.shape[-1])
-            return np.full(shape, np.nan), np.zeros(shape)
-        return stars_at(bank, mass, twin)
+    """The samples that were used. Only their masses and spins are read."""
+    nodes: Nodes
+    """Which node of the likelihood each of them belongs to."""
+    density: TidalDensity | None = None
+    """The prior that the tides were sampled under, if it is at hand."""
+    notes: tuple[str, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    redshift_source: str | None = None
+    cosmology: str | None = None
+    injection: Mapping[str, float] = field(default_factory=dict)
 
 
 def fit_event(label: str, pair: Binary, weights: Array | None, prior: SamplingPrior) -> Event:
@@ -75,33 +53,30 @@ def fit_event(label: str, pair: Binary, weights: Array | None, prior: SamplingPr
     pair, weights = pair.select(used), weights[used] / (weights[used].sum() or 1)
     size = distinct_samples(pair.lambda_tilde + pair.mass_1, weights)
 
-    tides = read_tides(pair, prior)
-    value, share = pair.lambda_tilde, np.full(len(weights), 0.5)
-    if (tides.has_share or tides.black_hole) and not (
-        pair.lambda_1 is None or pair.lambda_2 is None
-    ):
-        value, share = tides.coordinates(
-            pair.mass_1, pair.mass_2, np.maximum(pair.lambda_1, 0), np.maximum(pair.lambda_2, 0)
-        )
-
-    shares = share if tides.has_share else None
-    log_ratio = np.log(pair.mass_2 / pair.mass_1)
-    log_chirp = np.log(binary.chirp_mass(pair.mass_1, pair.mass_2))
-    typical = float(weights @ value)
-    ridge = fit_ridge(value, shares, [log_ratio], weights)
-    if _STEEPNESS * spread(log_chirp, weights) * typical > 0.1 * ridge.width:
-        ridge = fit_ridge(value, shares, [log_ratio, log_chirp], weights)
-
-    a, b = tides.mix(pair.mass_1, pair.mass_2)
-    miss = np.log(a / pair.mass_1**_STEEPNESS + b / pair.mass_2**_STEEPNESS) - ridge.shift / typical
-    axes = [(log_ratio, 1e-4, _RATIO_CELLS), (miss, _STEP * ridge.width / typical, _MOST_STEPS)]
-    nodes = group_rows(axes, weights, size)
-    mass_1, mass_2 = binary.component_masses(
-        np.exp(nodes.mean(log_chirp)), np.exp(nodes.mean(log_ratio))
+    coordinates, density, note = read_tides(pair, prior)
+    value, fraction = pair.lambda_tilde, np.full(len(weights), 0.5)
+    if coordinates.has_fraction or coordinates.black_hole:
+        value, fraction = coordinates(*pair.masses, *np.maximum(pair.lambdas, 0))
+    likelihood, nodes = fit_tides(
+        *(*pair.masses, value, fraction),
+        weights=weights,
+        size=size,
+        coordinates=coordinates,
+        density=density,
     )
+    return Event(label, likelihood, pair, nodes, density, (note, *notes))
 
-    def density(values: Array, shares: Array) -> Array:
-        return tides.density(mass_1[:, None, None], mass_2[:, None, None], values, shares)
 
-    surface = fit_surface(value, shares, ridge, nodes, density)
-    return Event(label, surface, tides, pair, mass_1, mass_2, (tides.note, *notes))
+def event_without_samples(label: str, likelihood: TidalLikelihood) -> Event:
+    """Make an event of a stored likelihood, spreading masses evenly over each of its nodes."""
+    weight = likelihood.surface.weight
+    node = np.repeat(np.arange(len(weight)), _ROWS_PER_NODE)
+    even = np.random.default_rng(0).uniform(-np.sqrt(3), np.sqrt(3), (2, len(node)))
+    chirp_factor, ratio_factor = np.exp(likelihood.scatter[:, node] * even)
+    chirp = binary.chirp_mass(likelihood.mass_1, likelihood.mass_2)[node] * chirp_factor
+    ratio = (likelihood.mass_2 / likelihood.mass_1)[node] * ratio_factor
+    if np.all(likelihood.mass_2 <= likelihood.mass_1):
+        ratio = np.minimum(ratio, 1 / ratio)
+    pair = Binary(*binary.component_masses(chirp, ratio), None, None, np.full(len(node), np.nan))
+    nodes = Nodes(node, weight[node] / _ROWS_PER_NODE, weight, likelihood.surface.size)
+    return Event(label, likelihood, pair, nodes)

@@ -1,90 +1,95 @@
-"""From equally weighted curves to the stars of each event, and the checks that these allow."""
+"""From the curves of the posterior to the two stars of an event on each."""
+
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gwradius import binary
-from gwradius._support.types import Array
-from gwradius.errors import GwradiusError
+from gwradius._support.types import Array, Mask
 from gwradius.inference.events.event import Event
-from gwradius.inference.likelihood.measurement import TWINS, Measurement, log_sum
+from gwradius.inference.likelihood.measurement import Measurement, log_sum
+from gwradius.inference.proposal import Indices
 from gwradius.radii.flags import RadiusFlag
 from gwradius.radii.stars import Stars
 from gwradius.tov.bank import Bank
+from gwradius.tov.curve import TWINS
 
 
-def check_masses(measurement: Measurement, bank: Bank) -> None:
-    """Refuse stars that are lighter than the curves reach, or that no curve can hold."""
-    weight, masses = measurement.surface.nodes.weight, measurement.masses
-    lightest = np.sort(bank.mass[bank.offsets[:-1]])
-    missing = weight @ (1 - np.searchsorted(lightest, masses.min(axis=0), "right") / len(bank))
-    if missing > 0.01:
-        raise GwradiusError(
-            f"{missing:.0%} of the samples have a star lighter than the curves, which start at "
-            f"up to {lightest[-1]:.2f} solar masses. Check the redshift, or give an --eos-prior "
-            "bank that goes lower."
-        )
-    if masses.min() > bank.max_mass.max():
-        raise GwradiusError(
-            f"its lightest body has {masses.min():.2f} solar masses, and no curve reaches beyond "
-            f"{bank.max_mass.max():.2f}: there is no neutron star. Check the redshift."
-        )
+class DrawnStars(NamedTuple):
+    """One binary for each row of a result."""
+
+    stars: Stars
+    is_last_twin: Mask
+    """For star 1 and star 2 (rows), whether it is the more compact of two of its mass."""
 
 
-def check_support(measurement: Measurement, log_likelihood: Array, among: int) -> None:
-    """Refuse a posterior that rests on a tail where the measurement has no samples.
+def draw_stars(
+    event: Event,
+    measurement: Measurement,
+    curves: Bank,
+    rows: Indices,
+    on_rows: Bank,
+    rng: np.random.Generator,
+) -> DrawnStars:
+    """Draw a binary on the curve of each row, from the terms of the `measurement` on that curve.
 
-    Of many measurements, one is bound to be far out by chance, so the limit falls with `among`.
+    `rows` are indices into `curves`, and `on_rows` is ``curves.select(rows)``.
     """
-    if np.median(log_likelihood) + np.log(measurement.surface.nodes.size * among) < 0:
-        raise GwradiusError(
-            "the best curves pass where it has no samples, so its likelihood there is unknown. "
-            "It conflicts with the EOS prior or with the other data. Check its redshift and "
-            "sampling prior, or try a wider --eos-prior, such as mixed."
-        )
-
-
-def draw_stars(event: Event, curves: Bank, rng: np.random.Generator) -> tuple[Stars, Array]:
-    """One binary on each curve, drawn from the terms of its likelihood; and ln of their sum."""
-    picks, log_likelihood = np.empty(len(curves), dtype=np.intp), np.empty(len(curves))
-    for own, terms in event.log_terms(curves):
-        log_likelihood[own] = total = log_sum(terms)
-        cumulative = np.cumsum(np.exp(np.maximum(terms - total[:, None], -600)), axis=1)
-        picks[own] = np.sum(cumulative[:, :-1] < rng.random((len(own), 1)), axis=1)
-    choice, node = np.divmod(picks, len(event.mass_1))
-    rows, pair = event.surface.nodes.draw_rows(node, rng), event.pair
-
-    mass_1, mass_2 = pair.mass_1[rows], pair.mass_2[rows]
-    radius_1, lambda_1 = star_on_each(event, curves, 1, mass_1, choice // 2)
-    radius_2, lambda_2 = star_on_each(event, curves, 2, mass_2, choice % 2)
-    flags = RadiusFlag.BLACK_HOLE_1 * (lambda_1 == 0) + RadiusFlag.MISSING_1 * np.isnan(lambda_1)
-    flags += RadiusFlag.BLACK_HOLE_2 * (lambda_2 == 0) + RadiusFlag.MISSING_2 * np.isnan(lambda_2)
+    node, is_last = _draw_nodes(measurement, curves, rows, rng)
+    is_last_twin = np.zeros((2, len(rows)), bool)
+    is_last_twin[np.array(event.likelihood.coordinates.stars) - 1] = is_last
+    pair = event.pair.select(event.nodes.draw_rows(node, rng))
+    radius_1, lambda_1 = star_on_each(event, on_rows, 1, pair.mass_1, is_last_twin[0])
+    radius_2, lambda_2 = star_on_each(event, on_rows, 2, pair.mass_2, is_last_twin[1])
+    flags = np.zeros(len(rows), np.int32)
+    flags[lambda_1 == 0] |= RadiusFlag.BLACK_HOLE_1
+    flags[lambda_2 == 0] |= RadiusFlag.BLACK_HOLE_2
+    flags[np.isnan(lambda_1)] |= RadiusFlag.MISSING_1
+    flags[np.isnan(lambda_2)] |= RadiusFlag.MISSING_2
     stars = Stars(
-        *(mass_1, mass_2, lambda_1, lambda_2),
-        binary.lambda_tilde(mass_1, mass_2, lambda_1, lambda_2),
+        *(*pair.masses, lambda_1, lambda_2),
+        binary.lambda_tilde(*pair.masses, lambda_1, lambda_2),
         *(radius_1, radius_2, radius_1, radius_2),
-        np.full(len(curves), np.nan),
-        flags.astype(np.int32),
-        *(None if spin is None else spin[rows] for spin in (pair.spin_1z, pair.spin_2z)),
+        np.full(len(rows), np.nan),
+        flags,
+        pair.spin_1z,
+        pair.spin_2z,
+        pair.chi_eff,
     )
-    return stars, log_likelihood
+    return DrawnStars(stars, is_last_twin)
 
 
-def star_on_each(
-    event: Event, curves: Bank, star: int, mass: Array, twin: NDArray[np.int64]
-) -> Array:
-    """Radius and Lambda (rows) for one mass a curve; `twin` indexes `TWINS`."""
-    found = np.array(event.star(curves, star, mass[:, None], TWINS[0]))[..., 0]
-    if twin.any():
-        last = np.array(event.star(curves, star, mass[:, None], TWINS[1]))[..., 0]
-        found = np.where(twin, last, found)
+def _draw_nodes(
+    measurement: Measurement, curves: Bank, rows: Indices, rng: np.random.Generator
+) -> tuple[Indices, Mask]:
+    """Draw each row's node and choice of twins, in proportion to their terms."""
+    node = np.zeros(len(rows), np.intp)
+    is_last = np.zeros((len(measurement.masses), len(rows)), bool)
+    best = np.full(len(rows), -np.inf)
+    for own, table, twins, log_chance in measurement.choices(curves.star_table):
+        terms = measurement.log_terms(table, twins)
+        total = log_sum(terms)
+        place = np.full(len(curves), -1)
+        place[own] = np.arange(len(table))
+        some = np.flatnonzero(place[rows] >= 0)
+        # The choice with the highest ln L plus Gumbel noise is a draw in proportion to L.
+        score = (total + log_chance)[place[rows[some]]] + rng.gumbel(size=len(some))
+        some, score = some[score > best[some]], score[score > best[some]]
+        best[some] = score
+        column = place[rows[some]]
+        cumulative = np.cumsum(np.exp(np.maximum(terms - terms.max(axis=0), -60)), axis=0)
+        drawn = rng.random(len(some)) * cumulative[-1, column]
+        node[some] = np.sum(cumulative[:-1, column] < drawn, axis=0)
+        is_last[:, some] = np.array(twins)[:, None] == TWINS[1]
+    return node, is_last
+
+
+def star_on_each(event: Event, curves: Bank, star: int, mass: Array, is_last: Mask) -> Array:
+    """Give radius and Lambda (rows) at one mass on each curve: NaN and 0 for a black hole."""
+    if star == event.likelihood.coordinates.black_hole:
+        return np.array([np.full(len(mass), np.nan), np.zeros(len(mass))])
+    found = np.array(curves.at_mass(mass[:, None]))[..., 0]
+    if len(last := np.flatnonzero(is_last & curves.has_twins)):
+        found[:, last] = np.array(curves.select(last).at_mass(mass[last, None], TWINS[1]))[..., 0]
+    found[1, mass > curves.max_mass] = 0
     return found
-
-
-def beyond_prior(event: Event, stars: Stars, log_likelihood: Array) -> float:
-    """The share of binaries that the sampling prior cut off although the data allow them."""
-    masses = stars.mass_1, stars.mass_2
-    value, share = event.tides.coordinates(*masses, stars.lambda_1, stars.lambda_2)
-    outside = (value > 0) & (event.tides.density(*masses, value, share) == 0)
-    allowed = log_likelihood + np.log(event.surface.nodes.size) > np.log(20)
-    return float(np.mean(outside & allowed))

@@ -1,7 +1,6 @@
 """Which of a file's tides can be used, and under what prior they were sampled."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,43 +10,22 @@ from gwradius.columns import LAMBDAS
 from gwradius.constants import ZERO_LAMBDA
 from gwradius.errors import GwradiusError, option
 from gwradius.inference.likelihood.nodes import spread
+from gwradius.inference.likelihood.tidal import TidalCoordinates, TidalDensity
 from gwradius.radii.stars import Binary
 from gwradius.record import Prior, SamplingPrior
 from gwradius.sampling.density import TidalPrior
 from gwradius.sampling.prior import FLAT_TILDE, describe, unknown_prior
 
 _TIED_SPREAD = 0.08
-"""Independent Lambdas spread star 1's share of Lambda-tilde by 0.29, or 0.14 if ordered."""
+"""Independent Lambdas spread star 1's fraction of Lambda-tilde by 0.29, or 0.14 if ordered."""
 
 
-@dataclass(frozen=True)
-class MeasuredTides:
-    """The tides that an analysis measured: value = a Lambda_1 + b Lambda_2, and maybe a's share."""
+class MeasuredTides(NamedTuple):
+    """The tides that an analysis measured, and the prior that it sampled them under."""
 
-    density: Callable[[Array, Array, Array, Array], Array]
-    """The sampling prior at (mass_1, mass_2, value, share)."""
-    has_share: bool
-    black_hole: int | None
-    """The star, 1 or 2, that the analysis took for a black hole."""
+    coordinates: TidalCoordinates
+    density: TidalDensity
     note: str
-
-    def mix(self, mass_1: Array, mass_2: Array) -> tuple[Array, Array]:
-        """The coefficients a and b."""
-        if self.black_hole is None:
-            return binary.tilde_weights(mass_1, mass_2)
-        return 0 * mass_1 + (self.black_hole != 1), 0 * mass_2 + (self.black_hole != 2)
-
-    def coordinates(
-        self, mass_1: Array, mass_2: Array, lambda_1: Array, lambda_2: Array
-    ) -> tuple[Array, Array]:
-        """Value and share of these stars."""
-        a, b = self.mix(mass_1, mass_2)
-        first = a * lambda_1
-        value = first + b * lambda_2
-        if not self.has_share:
-            return value, np.full(value.shape, 0.5)
-        # Two black holes have no share; the small terms make it one half.
-        return value, (first + 1e-30) / (value + 2e-30)
 
 
 def read_tides(pair: Binary, prior: SamplingPrior) -> MeasuredTides:
@@ -63,8 +41,8 @@ def read_tides(pair: Binary, prior: SamplingPrior) -> MeasuredTides:
     black_hole = _black_hole(*pair.lambdas) if pair.has_both_lambdas else None
     if pair.has_both_lambdas and not black_hole and prior.source != "stored":
         a, _ = binary.tilde_weights(*pair.masses)
-        share = (a * pair.lambdas[0] + 1e-30) / (pair.lambda_tilde + 2e-30)
-        if _share_is_fixed(share, pair.lambda_tilde, pair):
+        fraction = (a * pair.lambdas[0] + 1e-30) / (pair.lambda_tilde + 2e-30)
+        if _fraction_is_fixed(fraction, pair.lambda_tilde, pair):
             raise _tied("their ratio hardly varies at given masses, as under one equation of state")
     if prior.source == "unknown":
         raise unknown_prior(prior)
@@ -102,11 +80,11 @@ def _black_hole(lambda_1: Array, lambda_2: Array) -> int | None:
     return zero.index(1) + 1 if 1 in zero else None
 
 
-def _share_is_fixed(share: Array, value: Array, pair: Binary) -> bool:
+def _fraction_is_fixed(fraction: Array, value: Array, pair: Binary) -> bool:
     ratio = np.log(pair.mass_2 / pair.mass_1)
     design = np.column_stack([ratio**0, ratio, ratio**2, ratio * np.log1p(value)])
-    residual = share - design @ np.linalg.lstsq(design, share, rcond=None)[0]
-    return spread(residual, np.full(len(share), 1 / len(share))) < _TIED_SPREAD
+    residual = fraction - design @ np.linalg.lstsq(design, fraction, rcond=None)[0]
+    return spread(residual, np.full(len(fraction), 1 / len(fraction))) < _TIED_SPREAD
 
 
 def _tied(reason: str) -> GwradiusError:
@@ -118,21 +96,23 @@ def _tied(reason: str) -> GwradiusError:
 
 
 def _both_stars(prior: TidalPrior, source: str) -> MeasuredTides:
-    def density(mass_1: Array, mass_2: Array, value: Array, share: Array) -> Array:
+    def density(mass_1: Array, mass_2: Array, value: Array, fraction: Array) -> Array:
         a, b = binary.tilde_weights(mass_1, mass_2)
-        plane = prior.tidal_density(mass_1, mass_2, value * share / a, value * (1 - share) / b)
+        plane = prior.tidal_density(
+            mass_1, mass_2, value * fraction / a, value * (1 - fraction) / b
+        )
         return np.asarray(plane * np.maximum(value, 0) / (a * b))
 
-    return MeasuredTides(density, True, None, f"{source}.")
+    return MeasuredTides(TidalCoordinates(True, None), density, f"{source}.")
 
 
 def _one_star(prior: TidalPrior, black_hole: int, source: str) -> MeasuredTides:
-    def density(mass_1: Array, mass_2: Array, value: Array, share: Array) -> Array:
+    def density(mass_1: Array, mass_2: Array, value: Array, fraction: Array) -> Array:
         lambdas = (0 * value, value) if black_hole == 1 else (value, 0 * value)
         return prior.tidal_density(mass_1, mass_2, *lambdas)
 
     note = f"{source}. Lambda_{black_hole} is 0 throughout: star {black_hole} is a black hole."
-    return MeasuredTides(density, False, black_hole, note)
+    return MeasuredTides(TidalCoordinates(False, black_hole), density, note)
 
 
 def _tilde(prior: SamplingPrior, pair: Binary, source: str) -> MeasuredTides:
@@ -140,7 +120,9 @@ def _tilde(prior: SamplingPrior, pair: Binary, source: str) -> MeasuredTides:
     if known.is_of_tilde_alone:
         known = _ending_at_samples(prior, {"lambda_tilde": pair.lambda_tilde})
 
-    def density(mass_1: Array, mass_2: Array, value: Array, share: Array) -> Array:
+    def density(mass_1: Array, mass_2: Array, value: Array, fraction: Array) -> Array:
         return known.tilde_density(mass_1, mass_2, value)
 
-    return MeasuredTides(density, False, None, f"{source}. Only Lambda-tilde is used.")
+    return MeasuredTides(
+        TidalCoordinates(False, None), density, f"{source}. Only Lambda-tilde is used."
+    )

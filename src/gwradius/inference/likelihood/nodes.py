@@ -1,4 +1,4 @@
-"""The ridge that the samples follow, and the points at which their masses are integrated."""
+"""The trend that the samples follow, and the points at which their masses are integrated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,20 +11,21 @@ from gwradius.errors import GwradiusError
 from gwradius.stats.intervals import effective_size, quantiles
 
 FEWEST_SAMPLES = 100
-_THIN = 3.0
-"""A ridge this many widths from zero does not feel that edge."""
+_NARROW = 3.0
+"""Samples this many standard deviations from zero do not feel that edge."""
 
 
 @dataclass(frozen=True)
-class Ridge:
-    """How the measured value moves with the masses and the share."""
+class Trend:
+    """How the measured value moves with the masses and the fraction."""
 
-    thin: bool
+    narrow: bool
+    """Whether the samples lie well clear of zero."""
     shift: Array
-    """The part that each sample owes to its masses; zero unless the ridge is thin."""
+    """The part that each sample owes to its masses; zero unless the samples are narrow."""
     tilt: float
     width: float
-    """Standard deviation of the value about the ridge."""
+    """Standard deviation of the value about the trend."""
     covariates: Sequence[Array]
     """Standardised functions of the masses that the likelihood may depend on."""
 
@@ -41,23 +42,27 @@ class Nodes:
     """The effective number of distinct samples."""
 
     def mean(self, values: Array) -> Array:
-        """The mean of the samples' `values` in each node."""
+        """Give the mean of the samples' `values` in each node."""
         return np.bincount(self.of_row, self.row_weight * values) / self.weight
 
+    def scatter(self, values: Array) -> Array:
+        """Give the standard deviation of the samples' `values` in each node."""
+        return np.sqrt(self.mean((values - self.mean(values)[self.of_row]) ** 2))
+
     def draw_rows(self, nodes: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.intp]:
-        """One sample from each of `nodes`."""
+        """Draw one sample from each of `nodes`."""
         order = np.argsort(self.of_row, kind="stable")
         target = np.cumsum(self.weight)[nodes] - self.weight[nodes] * rng.random(len(nodes))
         return order[np.searchsorted(np.cumsum(self.row_weight[order])[:-1], target)]
 
 
 def spread(values: Array, weights: Array) -> float:
-    """Standard deviation, for weights that sum to 1."""
+    """Give the standard deviation, for weights that sum to 1."""
     return float(np.sqrt(weights @ (values - weights @ values) ** 2))
 
 
 def distinct_samples(value: Array, weights: Array) -> float:
-    """The effective number of samples, with repeats counted once. Too few are refused."""
+    """Count the effective samples, repeats only once, and refuse too few."""
     size = 0.0
     if len(value):
         size = effective_size(np.bincount(np.unique(value, return_inverse=True)[1], weights))
@@ -69,13 +74,15 @@ def distinct_samples(value: Array, weights: Array) -> float:
     return size
 
 
-def fit_ridge(value: Array, share: Array | None, masses: Sequence[Array], weights: Array) -> Ridge:
-    """Regress the value on the share and on `masses`: quadratic in the first, else linear."""
+def fit_trend(
+    value: Array, fraction: Array | None, masses: Sequence[Array], weights: Array
+) -> Trend:
+    """Regress the value on the fraction and on `masses`: quadratic in the first, else linear."""
     varied = [x for x in masses if spread(x, weights) > 1e-7]
     covariates = [(x - weights @ x) / spread(x, weights) for x in varied]
     if covariates:
         covariates.append((covariates[0] ** 2 - 1) / np.sqrt(2))
-    lean = np.zeros(len(value)) if share is None else share - 0.5
+    lean = np.zeros(len(value)) if fraction is None else fraction - 0.5
     design = np.column_stack([lean, np.ones(len(value)), *covariates])
     weighted = design.T * weights
     slopes = np.linalg.lstsq(weighted @ design, weighted @ value, rcond=1e-10)[0]
@@ -85,9 +92,9 @@ def fit_ridge(value: Array, share: Array | None, masses: Sequence[Array], weight
             "the samples lie on one curve, as when the equation of state was fixed, so they say "
             "nothing about other curves. Give samples in which it was left free."
         )
-    if weights @ value < _THIN * width:
-        return Ridge(False, np.zeros(len(value)), 0.0, spread(value, weights), covariates)
-    return Ridge(True, design[:, 1:] @ slopes[1:], float(slopes[0]), width, covariates)
+    if weights @ value < _NARROW * width:
+        return Trend(False, np.zeros(len(value)), 0.0, spread(value, weights), covariates)
+    return Trend(True, design[:, 1:] @ slopes[1:], float(slopes[0]), width, covariates)
 
 
 def group_rows(axes: Sequence[tuple[Array, float, int]], weights: Array, size: float) -> Nodes:

@@ -37,8 +37,10 @@ class Group:
 class Regression:
     """A fitted model. Coefficients in no group are zero, with no variance."""
 
-    log_ratio: Array
-    """eta - ln Z for each node and cell: the probability per unit of exposure."""
+    coefficients: Array
+    """theta."""
+    log_norm: Array
+    """ln Z of each node."""
     expected: Array
     """The mean of the cell features at each node."""
     members: NDArray[np.intp]
@@ -57,20 +59,22 @@ def fit_counts(
     observed = (node.T @ counts @ cell).ravel()[members]
     log_exposure = np.log(np.maximum(exposure, 1e-300))
 
+    def theta(free: Array) -> Array:
+        coefficients = np.zeros(start.size)
+        coefficients[members] = free
+        return coefficients.reshape(start.shape)
+
     def evaluate(free: Array) -> tuple[float, Array, Array]:
-        theta = np.zeros(start.size)
-        theta[members] = free
-        eta = node @ (theta.reshape(start.shape) @ cell.T)
-        scaled = eta + log_exposure
+        scaled = node @ (theta(free) @ cell.T) + log_exposure
         peak = scaled.max(axis=1, keepdims=True)
         chance = np.exp(np.maximum(scaled - peak, -200))
         norm = chance.sum(axis=1, keepdims=True)
-        log_norm = peak + np.log(norm)
-        return float(observed @ free - totals @ log_norm[:, 0]), chance / norm, eta - log_norm
+        log_norm = (peak + np.log(norm))[:, 0]
+        return float(observed @ free - totals @ log_norm), chance / norm, log_norm
 
     free = start.ravel()[members]
     strengths = np.full(len(groups), 10.0)
-    score, chance, log_ratio = evaluate(free)
+    score, chance, log_norm = evaluate(free)
     for _ in range(_MOST_STEPS):
         prior = _LOOSE * np.eye(len(members))
         for group, span, strength in zip(groups, spans, strengths, strict=True):
@@ -87,7 +91,7 @@ def fit_counts(
         for _ in range(40):
             trial, result = free + step, evaluate(free + step)
             if result[0] - trial @ prior @ trial / 2 >= before - 1e-6:
-                free, (score, chance, log_ratio) = trial, result
+                free, (score, chance, log_norm) = trial, result
                 break
             step /= 2
 
@@ -100,7 +104,7 @@ def fit_counts(
                 unsettled = max(unsettled, used * abs(np.log(updated / strengths[i])))
                 strengths[i] = updated
         if gain < _TOLERANCE and unsettled < 0.3:
-            return Regression(log_ratio, chance @ cell, members, covariance)
+            return Regression(theta(free), log_norm, chance @ cell, members, covariance)
     raise GwradiusError(
         "no smooth likelihood fits the samples. Check that they are a converged posterior."
     )

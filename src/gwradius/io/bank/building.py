@@ -31,7 +31,7 @@ from gwradius.tov.draws import Batch, draw_batch, recipe, take
 from gwradius.tov.prior import EosPrior
 from gwradius.tov.selection import paper_split
 
-_FIELDS = (*STAR_FIELDS, *CURVE_FIELDS, "offsets")
+_FIELDS = (*STAR_FIELDS, *CURVE_FIELDS, "offsets", "central_pressure")
 _CHECKPOINT = re.compile(r"[0-9a-f]{16}-\d+\.npz")
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from gwradius._support.layout import listing
 from gwradius._support.paths import exists, stem
 from gwradius.errors import GwradiusError, GwradiusWarning, naming, option
-from gwradius.io.eos_priors import prior_names
+from gwradius.io.eos_priors import eos_prior_names
 from gwradius.io.eos_tables.content import Content, are_numbered, is_compose, read_content
 from gwradius.io.eos_tables.curves import numeric_order
 from gwradius.io.eos_tables.weights import matched_weights, weights_file
@@ -120,7 +120,7 @@ def is_eos_set(source: Any) -> bool:
     """Whether `source` holds EOSs, rather than naming a prior or being a prior's TOML file."""
     if not isinstance(source, str | os.PathLike):
         return True
-    if source in prior_names() or not exists(source) or Path(source).suffix.lower() == ".toml":
+    if source in eos_prior_names() or not exists(source) or Path(source).suffix.lower() == ".toml":
         return False
     with reading(source):
         is_text = Path(source).is_file() and container(Path(source)) == "text"

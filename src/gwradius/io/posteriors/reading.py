@@ -1,10 +1,11 @@
 """Reading posteriors from files of any known format."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from gwradius._support.layout import listing
 from gwradius._support.types import Column, PathLike
@@ -60,6 +61,7 @@ class PosteriorFile:
         self.format, self.file = layout, file
         self._header, self._stated = aliases.parse_columns(columns)
         self._stamp = stamp(file.path)
+        self._curves: dict[str, Any] = {}
         with reading(file.path, layout.name):
             self._analyses = layout.analyses(file)
             limits.check(len(self._analyses), limits.ANALYSES, "analyses")
@@ -134,10 +136,22 @@ class PosteriorFile:
                 prior_samples=draws if deferred else dict(draws),
                 cosmology=samples.plain_cosmology(stored.cosmology or kept.cosmology, priors),
                 marginalised_distance=stored.marginalised_distance or kept.marginalised_distance,
+                curves=None if deferred else self._curves_of(kept),
                 origin=Origin(
                     path.absolute(), self.format.name, self._stamp, label, whole, self._header
                 ),
             )
+
+    def _curves_of(self, kept: StoredRecord) -> Any:
+        """Read the equations of state of an inference, once for all its events."""
+        inference = kept.provenance and kept.provenance.inference
+        if not (inference and (identity := inference.curves_id)):
+            return None
+        if identity not in self._curves:
+            from gwradius.io.posteriors import curves
+
+            self._curves[identity] = curves.find(self.format, self.file, identity)
+        return self._curves[identity]
 
 
 @cache
@@ -220,6 +234,13 @@ def read_all(
     with open_posteriors(path, columns) as file:
         wanted = [labels] if isinstance(labels, str) else labels
         return [file.load(label) for label in file.labels(wanted)]
+
+
+def is_saved_result(path: Path) -> bool:
+    """Tell whether a file is a result of `gwradius.infer`, without reading its samples."""
+    with suppress(GwradiusError), open_posteriors(path) as file:
+        return file.load(file.labels()[0], deferred=True).is_inferred
+    return False
 
 
 def read_many(

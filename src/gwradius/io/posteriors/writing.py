@@ -81,11 +81,14 @@ def extend(
 ) -> None:
     """Write a copy of `file` with what changed in `posts`, which are taken one at a time."""
     records: list[str] = []
+    inferred: list[Posterior] = []
 
     def changes() -> Iterator[Change]:
         for post in posts:
             change = _change(self_contained(post) if layout.sidecar else post, receipts)
             records.append(change.record)
+            if post.curves is not None:
+                inferred.append(post)
             yield change
 
     with _output(layout, path, records, force, [file.path]) as scratch:
@@ -96,6 +99,11 @@ def extend(
                 raise
             with reading(file.path, layout.name):  # Damage in a part that only copying reads.
                 raise
+    if inferred:
+        from gwradius.io.posteriors import curves
+
+        if not curves.holds_curves(layout):
+            curves.write_beside(path, inferred)
 
 
 def _storable(columns: Columns) -> Columns:
@@ -128,8 +136,14 @@ def create(
     assert layout.create is not None
     analyses = [_new_analysis(post, layout, receipts) for post in posts]
     records = [analysis.record for analysis in analyses]
+    if has_curves := any(post.curves is not None for post in posts):
+        from gwradius.io.posteriors import curves
     with _output(layout, path, records, force, list(inputs)) as scratch:
         layout.create(scratch, analyses)
+        if has_curves and curves.holds_curves(layout):
+            curves.embed(scratch, posts)
+    if has_curves and not curves.holds_curves(layout):
+        curves.write_beside(path, posts)
 
 
 def write(posteriors: Any, path: PathLike, *, force: bool = False) -> None:

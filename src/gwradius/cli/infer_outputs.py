@@ -1,0 +1,85 @@
+"""The files that ``gwradius infer`` writes: checked before the work, and written after it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gwradius.errors import GwradiusError
+
+if TYPE_CHECKING:
+    from gwradius.inference.result import Inference
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The paths of ``-o``, ``--figure``, ``--export-eos`` and ``--ranking``."""
+
+    samples: Path | None
+    figure: Path | None
+    release: Path | None
+    ranking: Path | None
+    force: bool
+
+    def check(self, inputs: Sequence[str | Path], eos_prior: str, events: int) -> None:
+        """Refuse any path that could not be written, or that is an input."""
+        from gwradius.inference.banks import is_family
+        from gwradius.io.bank.release import check_release
+        from gwradius.io.files.atomic import check_output
+        from gwradius.io.posteriors import format_to_write
+
+        paths = [self.samples, self.figure, self.release, self.ranking]
+        places = [path.resolve() for path in paths if path]
+        if len(set(places)) < len(places):
+            raise GwradiusError("Two outputs have the same path. Give each its own.")
+        if self.samples:
+            check_output(self.samples, force=self.force, inputs=inputs)
+            format_to_write(self.samples)
+            if events > 1 and self.samples.suffix.lower() == ".nc":
+                raise GwradiusError("A .nc file holds one event only. Write an .h5 file.")
+        if self.figure:
+            from gwradius.plot import style
+
+            style.check_figure_path(self.figure, force=self.force, inputs=inputs)
+        if self.release:
+            others = [Path(path).resolve() for path in inputs if path] + places
+            if sum(path.is_relative_to(self.release.resolve()) for path in others) > 1:
+                raise GwradiusError(
+                    f"{self.release} holds an input or another output. Pick another."
+                )
+            check_release(self.release, force=self.force)
+        if self.ranking:
+            if is_family(eos_prior):
+                raise GwradiusError(
+                    "--ranking ranks your own equations of state. Give them with --eos-prior."
+                )
+            check_output(self.ranking, force=self.force, inputs=inputs, endings=[".csv"])
+
+    def write(self, result: "Inference", inputs: Sequence[str | Path]) -> list[Path]:
+        """Write them all, and list what was written."""
+        from gwradius.io.files.atomic import atomic_output
+        from gwradius.io.files.table_writing import write_table
+        from gwradius.io.posteriors import curves, format_to_write, writing
+
+        written = []
+        if self.samples:
+            writing.write(result, self.samples, force=self.force)
+            written.append(self.samples)
+            if not curves.holds_curves(format_to_write(self.samples)):
+                written.append(curves.beside(self.samples))
+        if self.ranking and result.ranking:
+            with (
+                atomic_output(self.ranking, force=self.force) as scratch,
+                scratch.open("wb") as file,
+            ):
+                write_table(file, result.ranking)
+            written.append(self.ranking)
+        if self.release:
+            result.write_eos(self.release, force=self.force)
+            written.append(self.release)
+        if self.figure:
+            from gwradius.plot import band, style
+
+            style.save(band.eos_bands(result), self.figure, force=self.force, inputs=inputs)
+            written.append(self.figure)
+        return written
