@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -74,3 +75,15 @@ def table_file(tmp_path, samples):
     path = tmp_path / "event.dat"
     np.savetxt(path, np.column_stack(list(samples.values())), header=" ".join(samples), comments="")
     return path
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """Work in a copy of the folders that the manual's examples read."""
+    for folder in ("examples", "priors"):
+        shutil.copytree(
+            Path(__file__).parents[1] / folder,
+            tmp_path / folder,
+            ignore=shutil.ignore_patterns("*_radius.h*"),
+        )
+    monkeypatch.chdir(tmp_path)

@@ -1,7 +1,6 @@
 """The manual's code runs, its links lead somewhere, and the README shows real output."""
 
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,15 +15,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
-
-
-@pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    for folder in ("examples", "priors"):
-        shutil.copytree(
-            ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*_radius.h*")
-        )
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.slow
