@@ -12,7 +12,28 @@ from gwradius.tov.curve import UNSTABLE, Curve
 
 
 def star_curves(sequences: Sequence[Curve], axes: Sequence[Axes] | None = None) -> Figure:
-    """Draw M(R) and Lambda(M) on two axes. Unstable stretches are dotted; a dot is M_max."""
+    """Draw mass against radius, and Lambda against mass, for some equations of state.
+
+    Unstable stretches are dotted, and a dot marks the maximum mass.
+
+    Parameters
+    ----------
+    sequences : list of Curve
+        Results of `gwradius.eos_curve`, in km and solar masses.
+    axes : pair of matplotlib.axes.Axes, optional
+        Draw here instead of in a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> figure = gr.plot.star_curves([gr.eos_curve("SLy4"), gr.eos_curve("H4")])
+    >>> len(figure.axes)
+    2
+    """
     if axes is None:
         with style.figure(style.PAGE, 3.0) as figure:
             return star_curves(sequences, list(figure.subplots(1, 2)))

@@ -242,6 +242,6 @@ def _draw_injection(sheet: _Sheet, post: Posterior, stars: list[Star]) -> None:
         if radius is None or mass is None:
             continue
         (sheet.key["Injected"],) = sheet.plane.plot(radius, mass, **marks.TRUTH)
-        if sheet.top and sheet.side:
+        if sheet.top and sheet.side and sheet.count == 1:
             sheet.top.axvline(radius, color=style.BLACK, linewidth=0.6)
             sheet.side.axhline(mass, color=style.BLACK, linewidth=0.6)
