@@ -37,7 +37,23 @@ def simulation_table(path: Path, size: int) -> Path:
     return path
 
 
+def _classify(scratch: Path) -> Iterator[Row]:
+    """ligo.em_bright downloads its EOSs on import, so it is not run here."""
+    seed = int(np.random.default_rng().integers(2**31))
+    for size in (8000, 10**6):
+        post = gr.simulate("MPA1", 1, snr=20, samples=size, seed=seed)[0]
+        masses = gr.Posterior({name: post[name] for name in post if "lambda" not in name})
+        for kind, samples, target in (("without", masses, "0.3 s"), ("with", post, "0.6 s")):
+            gr.write(samples, path := scratch / "event.hdf5", force=True)
+            ours = time_command([GWRADIUS, "classify", path])
+            floor = time_command([GWRADIUS, "inspect", path])
+            task, label = f"`classify`, {kind} tides", f"{size:,} samples"
+            yield Row(task, label, ours, "floor: `inspect`", floor, target if size == 8000 else "")
+        yield Row("`gr.classify`, with tides", label, time_call(partial(gr.classify, post)))
+
+
 def rows(scratch: Path) -> Iterator[Row]:
+    yield from _classify(scratch)
     for size in (10**4, 10**6):
         label, two_stars = f"{size:,} samples", samples(size)
         one_hole = two_stars | {"lambda_1": np.zeros(size), "spin_1z": np.full(size, 0.3)}

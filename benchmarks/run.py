@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
 AREAS = {
     "convert": "Converting",
-    "remnant": "Disk masses",
+    "remnant": "Remnants",
     "bilby": "bilby hooks",
     "figures": "Figures",
     "tov": "Star curves",

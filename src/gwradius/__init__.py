@@ -11,6 +11,7 @@ from gwradius.constants import __version__ as __version__
 if TYPE_CHECKING:
     from gwradius import conversion as conversion
     from gwradius import plot as plot
+    from gwradius.classification.analysis import classify as classify
     from gwradius.errors import GwradiusError as GwradiusError
     from gwradius.errors import GwradiusWarning as GwradiusWarning
     from gwradius.fit import Citation as Citation
@@ -40,6 +41,7 @@ _HOMES = {
     "GwradiusError": "errors.GwradiusError",
     "GwradiusWarning": "errors.GwradiusWarning",
     "Posterior": "posterior.Posterior",
+    "classify": "classification.analysis.classify",
     "convert": "pipeline.convert.convert",
     "credible_regions": "stats.regions.credible_regions",
     "draw_bank": "tov.draws.draw_bank",

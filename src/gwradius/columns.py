@@ -38,6 +38,10 @@ class Quantity(NamedTuple):
         """A value at this quantity's precision; a dash for NaN."""
         return f"{value:.{self.decimals}f}" if value == value else "-"
 
+    def format_limit(self, value: float) -> str:
+        """Write an upper limit, which is never rounded to zero."""
+        return f"< {self.format(max(value, 10**-self.decimals))}"
+
 
 QUANTITIES = {
     "mass": Quantity("Mass", "Msun"),
@@ -75,6 +79,7 @@ QUANTITIES = {
     "sampled_radius_2": Quantity(r"$R_2^\mathrm{sampled}$", "km", 2),
     "disk_mass": Quantity(r"$M_\mathrm{disk}$", "Msun", 4),
     "ejecta_mass": Quantity(r"$M_\mathrm{ej}$", "Msun", 4),
+    "remnant_mass": Quantity(r"$M_\mathrm{rem}$", "Msun", 4),
     "ejecta_speed": Quantity(r"$v_\mathrm{ej}$", "c"),
     "prompt_collapse_probability": Quantity(r"$P_\mathrm{collapse}$"),
     "radius_1p4": Quantity("$R_{1.4}$", "km", 2),

@@ -75,7 +75,9 @@ def test_a_name_given_once_reaches_tables_and_legends(run, folder, tmp_path):
 
 def test_many_analyses_get_a_row_each(folder):
     summary = gr.summarize(folder / "a.npz").as_dict()
-    text = tables.as_latex([tables.row_of(summary | {"label": f"[{i}]"}) for i in range(6)])
+    text = tables.paper_table(
+        [tables.row_of(summary | {"label": f"[{i}]"}) for i in range(6)], ".tex"
+    ).decode()
     assert text.count("\n  {}[") == 6
 
 
@@ -89,5 +91,7 @@ def test_it_says_when_samples_are_missing():
         )
         for low in (75, 300)
     ]
-    (line,) = (line for line in tables.as_latex(rows).splitlines() if "R_1" in line)
+    (line,) = (
+        line for line in tables.paper_table(rows, ".tex").decode().splitlines() if "R_1" in line
+    )
     assert line.endswith(r"$ (75\% of samples) & -- \\")

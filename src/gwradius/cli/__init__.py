@@ -16,6 +16,7 @@ from gwradius.errors import GwradiusError, GwradiusWarning, on_command_line
 _GROUPS = {
     "For posteriors": {
         "convert": "What does this signal alone say about the radii?",
+        "classify": "What did this merger leave behind?",
         "infer": "What do all the data say about the equation of state?",
         "plot": "Draw mass-radius contours, corner plots, bands and disk masses.",
         "report": "Write a page of numbers and figures, or a table for a paper.",

@@ -12,7 +12,7 @@ from gwradius.cli.terminal import echo, echo_json, progress
 from gwradius.errors import GwradiusError
 
 if TYPE_CHECKING:
-    from gwradius.pipeline.files import Printed, Request
+    from gwradius.pipeline.files import Printed
     from gwradius.pipeline.jobs import Outcome
     from gwradius.posterior import Posterior
 
@@ -32,12 +32,7 @@ if TYPE_CHECKING:
 @options.level
 @options.interval
 @options.as_json
-@click.option(
-    "--table",
-    type=options.PATH,
-    metavar="FILE",
-    help="Also save the summary, with a row for each analysis: a .csv, .md or .tex file.",
-)
+@options.table
 @options.jobs
 @options.scheduler
 @options.force
@@ -82,14 +77,12 @@ def command(
             raise click.UsageError("--name is for the analyses of one file.")
         remnant_record(request.settings)  # Likewise a warning about a model.
         inputs, others = folders.list_files(files)
-        if table and catalogue.tabled_files(table) is not None:
-            inputs = [path for path in inputs if folders.place_of(path) != folders.place_of(table)]
-        listed = inputs
-        inputs, records = folders.without_outputs(inputs)
+        listed = catalogue.without_table(inputs, table)
+        inputs, records = folders.without_outputs(listed)
     named = output if single and output and not output.is_dir() else None
     outputs = [named] if named else folders.outputs_for(inputs, output)
     if table:
-        _check_table(table, listed, outputs, request, force=force)
+        check_table(table, listed, outputs, [*listed, *request.files()], force=force)
 
     summarise = partial(
         _summary, interval=interval, level=level, keep_prior=keep_prior, text=single
@@ -128,16 +121,17 @@ def _summary(
     return Printed(summary.as_dict(), str(summary) if text else "")
 
 
-def _check_table(
-    table: Path, inputs: list[Path], outputs: list[Path], request: "Request", *, force: bool
+def check_table(
+    table: Path, inputs: list[Path], outputs: list[Path], protected: list[Any], *, force: bool
 ) -> None:
+    """Refuse a ``--table`` that would replace anything but the same table of an earlier run."""
     from gwradius._support.layout import printable
     from gwradius.io.files.atomic import check_output
     from gwradius.io.posteriors import sidecar
     from gwradius.pipeline.folders import place_of
     from gwradius.summary.catalogue import tabled_files
 
-    check_output(table, force=True, inputs=[*inputs, *request.files()])
+    check_output(table, force=True, inputs=protected)
     sidecars = map(sidecar.beside, [*inputs, *outputs])
     if place_of(table) in map(place_of, [*outputs, *sidecars]):
         raise click.UsageError("--table and the output need different names.")

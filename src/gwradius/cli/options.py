@@ -91,6 +91,12 @@ names = click.option(
     metavar="TEXT",
     help="A short name for legends and tables; give one for each analysis, in turn.",
 )
+table = click.option(
+    "--table",
+    type=PATH,
+    metavar="FILE",
+    help="Also save the summary, with a row for each analysis: a .csv, .md or .tex file.",
+)
 level = click.option(
     "--level",
     type=click.FloatRange(0.01, 0.999),

@@ -61,7 +61,7 @@ def command(
         content = report_page(posts, title, jobs=jobs or all_cores(), **wanted).encode()
     else:
         rows = [tables.row_of(summarize_one(post, **wanted).as_dict()) for post in posts]
-        content = tables.as_file(rows, output.suffix)
+        content = tables.paper_table(rows, output.suffix)
     with atomic_output(output, force=force, inputs=files) as scratch:
         scratch.write_bytes(content)
     echo(f"Wrote {output}")

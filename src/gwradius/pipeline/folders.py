@@ -76,9 +76,9 @@ def without_outputs(files: Sequence[Path]) -> tuple[list[Path], dict[str, list[S
     return [path for path in files if place_of(path) not in outputs], records
 
 
-def outputs_for(inputs: Sequence[Path], folder: Path | None) -> list[Path]:
+def outputs_for(inputs: Sequence[Path], folder: Path | None, suffix: str = "_radius") -> list[Path]:
     """Give the default output of each input, beside it or in `folder`, which is created."""
-    outputs = list(map(default_output, inputs))
+    outputs = [default_output(path, suffix) for path in inputs]
     if folder is None:
         return outputs
     if not folder.is_dir() and (folder.exists() or ending(folder) in ENDINGS):

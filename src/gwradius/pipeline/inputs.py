@@ -36,8 +36,11 @@ class Inputs:
     """The stars of a sampled equation of state, if their Lambdas had to be solved for."""
 
 
-def physical_inputs(post: Posterior, settings: Settings) -> Inputs:
-    """Find source-frame masses, tides and the spins of black holes, in raw or converted samples."""
+def physical_inputs(post: Posterior, settings: Settings, *, needs_tides: bool = True) -> Inputs:
+    """Find source-frame masses, tides and the spins of black holes, in raw or converted samples.
+
+    Unless it `needs_tides`, samples without any get a Lambda-tilde of NaN.
+    """
     check_rows(post)
     settings = with_frame_of(post, settings)
     known = Parameters(post if post.is_inferred else without_ours(post))
@@ -47,7 +50,8 @@ def physical_inputs(post: Posterior, settings: Settings) -> Inputs:
         pair = binary_of(post)
         frame = frames.Frame(*pair.masses, frames.SOURCE_MASSES)
     else:
-        tides.require_tides(known)
+        if needs_tides:
+            tides.require_tides(known)
         frame = frames.source_masses(known, settings)
         masses = frame.mass_1, frame.mass_2
         if not len(frame.mass_1):
@@ -55,8 +59,10 @@ def physical_inputs(post: Posterior, settings: Settings) -> Inputs:
         solved = None if tides.has_tides(known) else sampled_stars(known.post.columns, *masses)
         if solved:
             pair = Binary.of(*masses, *solved.lambdas)
-        else:
+        elif needs_tides or tides.has_tides(known):
             pair, notes = tides.find_tides(known, *masses)
+        else:
+            pair = Binary(*masses, None, None, np.full(len(masses[0]), np.nan))
     notes = (*frame.notes, *notes, *_notes(known, pair))
     return Inputs(with_spins(pair, known), frame, notes, known, settings, solved)
 
@@ -82,9 +88,13 @@ def _notes(known: Parameters, pair: Binary) -> list[str]:
     return notes
 
 
-def with_spins(pair: Binary, known: Parameters) -> Binary:
-    """Add the spins of black holes. Those of neutron stars do not matter, so are not read."""
-    holes = [is_black_hole(*body).any() for body in zip(pair.masses, pair.lambdas, strict=True)]
+def with_spins(pair: Binary, known: Parameters, *, of_any_body: bool = False) -> Binary:
+    """Add the spins of black holes or, where a curve is yet to decide which those are, of any body.
+
+    The spins of neutron stars do not matter.
+    """
+    bodies = zip(pair.masses, pair.lambdas, strict=True)
+    holes = [of_any_body or is_black_hole(*body).any() for body in bodies]
     spin_1z, spin_2z = (known.aligned_spin(star) if holes[star - 1] else None for star in (1, 2))
     chi_eff = known["chi_eff"] if any(holes) and "chi_eff" in known else None
     return replace(pair, spin_1z=spin_1z, spin_2z=spin_2z, chi_eff=chi_eff)

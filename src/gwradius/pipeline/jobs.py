@@ -70,8 +70,8 @@ class Outcome(NamedTuple):
     """What became of one file."""
 
     path: Path
-    output: Path
-    status: Literal["converted", "skipped", "failed"]
+    output: Path | None
+    status: Literal["converted", "classified", "skipped", "failed"]
     analyses: Sequence[Printed] = ()
     messages: Sequence[str] = ()
 
@@ -106,7 +106,7 @@ def convert_files(
     left = [pair for pair in pairs if pair[0] not in outcomes]
     folder = Path.cwd() if scheduler else Path()  # A cluster's workers run elsewhere.
     tasks = [(folder / path, folder / output) for path, output in left]
-    convert = partial(_convert, _anchored(request, folder), summarise, force, same_format)
+    convert = partial(_convert, anchored(request, folder), summarise, force, same_format)
     attempts = each_file(convert, tasks, [path for path, _ in left], jobs=jobs, scheduler=scheduler)
     for (path, output), (analyses, messages) in zip(left, attempts, strict=True):
         status: Literal["converted", "failed"] = "converted" if analyses else "failed"
@@ -125,7 +125,9 @@ def _convert(
     return convert_file(*pair, request, summarise, force=force, same_format=same_format)
 
 
-def _anchored(request: Request, folder: Path) -> Request:
+def anchored(request: Request, folder: Path) -> Request:
+    """Put the files that a request names under a folder, if that is absolute."""
+
     def found(name: Any) -> Any:
         return str(folder / name) if name and exists(name) and folder.is_absolute() else name
 

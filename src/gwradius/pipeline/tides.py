@@ -12,6 +12,7 @@ from gwradius.radii.stars import Binary
 from gwradius.sampling.tied import SAMPLED_RADIUS
 
 _NAMES = ("lambda_1", "lambda_2", "lambda_tilde", "lambdasym", "lambda_antisymmetric")
+_CLASSIFY = "'gwradius classify' needs no tides, and says what the merger left behind."
 
 
 def has_tides(known: Parameters) -> bool:
@@ -39,7 +40,7 @@ def _no_tides() -> NoTidesError:
     return NoTidesError(
         "There are no tides in these samples, so no radius can be had: lambda_1 and lambda_2, or "
         "lambda_tilde, are needed. If they go by other names, pass "
-        f"{option('columns', {'THEIRS': 'lambda_1'})}."
+        f"{option('columns', {'THEIRS': 'lambda_1'})}. {_CLASSIFY}"
     )
 
 
@@ -108,5 +109,5 @@ def require_nonzero(known: Parameters, pair: Binary) -> None:
             )
         raise NoTidesError(
             "There are no tides in these samples: every Lambda is 0, as for two black holes, "
-            "so no radius can be had."
+            f"so no radius can be had. {_CLASSIFY}"
         )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
 from gwradius._support.types import Array
 from gwradius.errors import GwradiusError, option
@@ -17,6 +18,7 @@ from gwradius.remnant import nsbh
 from gwradius.remnant.binaries import DiskFlag
 from gwradius.remnant.ensemble import member_column
 from gwradius.stats.intervals import interval, quantiles
+from gwradius.summary.posterior import summarize_one
 
 _BINS = 40
 _SHOWN = 0.995
@@ -28,18 +30,35 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
     """Draw one histogram a row: the ensemble on top, then each model alone.
 
     Bars give the median and the 90% interval. Each row has its own scale. A bin that towers
-    over the rest, as a model's floor does, is cut short and labelled with its share.
+    over the rest, as a model's floor does, is cut short and labelled with its percentage.
+
+    Where the signal does not measure the radius, these are the disk masses of `gwradius.classify`.
 
     Parameters
     ----------
     post
-        A converted or inferred posterior.
-    ax
-        The axes to draw on; by default those of a new figure.
-    keep_prior
-        Keep the run's own prior on the tides, in place of one that is flat in radius.
+        Anything that `gwradius.convert` takes, converted or not, or one event of an inference.
+    ax : matplotlib.axes.Axes, optional
+        Draw here instead of in a new figure.
+    keep_prior : bool
+        Draw the samples' own disk masses, under the run's own prior on the tides.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Masses are in solar masses.
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> figure = gr.plot.disk_masses("examples/simulated_bns_result.hdf5")
+    >>> figure.axes[0].get_yticklabels()[0].get_text()
+    'ensemble'
     """
     post = reported(post, keep_prior=keep_prior)
+    title = style.literal(post.label)
+    if found := summarize_one(post, keep_prior=keep_prior).classification:
+        post, title = found.rows, f"{title}\nwith the EOS known from pulsars and nuclear theory"
     rows = _rows(post)
     ends = np.array([quantiles(v, (1 - _SHOWN, _SHOWN), post.weights) for v in rows.values()])
     edges = np.linspace(min(ends.min(), 0), max(ends.max(), _NARROWEST), _BINS + 1)
@@ -60,16 +79,17 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
             ax.plot([low, high], [-index, -index], color=colour, lw=2, solid_capstyle="butt")
             ax.plot(median, -index, "o", color=colour, mfc="white", ms=4)
         ax.set_yticks(0.2 - np.arange(len(rows)), [style.literal(name) for name in rows])
+        ax.yaxis.set_minor_locator(NullLocator())
         ax.tick_params(axis="y", which="both", left=False, right=False)
         ax.set_xlim(edges[0] - 0.02 * edges[-1], edges[-1])
         ax.set_ylim(0.7 - len(rows), 0.95)
         ax.set_xlabel(style.label("disk_mass"))
-        ax.set_title(style.literal(post.label))
+        ax.set_title(title)
         return style.figure_of(ax)
 
 
 def _rows(post: Posterior) -> dict[str, Array]:
-    """The columns that hold anything, under the names to show."""
+    """Give the columns that hold anything, under the names to show."""
     record = stored_remnant(post)
     if "disk_mass" not in record.models:
         raise GwradiusError(

@@ -15,6 +15,8 @@ from gwradius import plot
 from gwradius._support.checks import count_option
 from gwradius._support.layout import percent, printable
 from gwradius._support.workers import run_tasks
+from gwradius.classification.analysis import classify_converted
+from gwradius.classification.result import Classification
 from gwradius.constants import __version__
 from gwradius.errors import GwradiusError
 from gwradius.io.posteriors.labels import named
@@ -31,6 +33,7 @@ from gwradius.summary.analysis import Summary
 from gwradius.summary.context import radii_by_relation
 from gwradius.summary.credits import citations
 from gwradius.summary.posterior import summarize_one
+from gwradius.summary.remnant import remnant_citations
 
 Figures = dict[str, dict[str, Any]]
 """The functions of `gwradius.plot` that an analysis needs, with their keywords."""
@@ -96,9 +99,10 @@ def report_page(
     pictures = run_tasks(
         _pictures, tasks, jobs=min(count_option("jobs", jobs, 1, 1024), len(tasks))
     )
-    analyses = [
+    analyses: list[dict[str, Any]] = [
         {
             "summary": summary,
+            "classification": _classification(post, level),
             "pictures": drawn,
             "relations": {} if post.is_inferred else radii_by_relation(post, interval, level),
             "comparison": compared,
@@ -109,6 +113,9 @@ def report_page(
         )
     ]
     cited = [citation for post in posts for citation in citations(post)]
+    for analysis in analyses:
+        if isinstance(found := analysis["classification"], Classification):
+            cited += [*found.citations, *remnant_citations(found.rows)]
     if any(comparisons):
         cited.append(CITATION)
     return _template().render(
@@ -121,7 +128,7 @@ def report_page(
         analyses=analyses,
         flag_meanings={flag.name: text for flag, text in MEANINGS.items()},
         comparison_heads=comparison.HEADS,
-        latex=tables.as_latex(rows),
+        latex=tables.as_latex(tables.cells(rows, tables.LATEX), tables.caption(rows)),
         bibtex="\n\n".join(dict.fromkeys(citation.bibtex() for citation in cited)),
     )
 
@@ -137,6 +144,16 @@ def _template() -> jinja2.Template:
     )
     environment.filters["percent"] = percent
     return environment.get_template("report.html")
+
+
+def _classification(post: Posterior, level: float) -> Classification | str | None:
+    """Classify an event, or give the reason why that fails. An inference has its own curves."""
+    if post.is_inferred:
+        return None
+    try:
+        return classify_converted(post, level, ejecta=True)
+    except GwradiusError as error:
+        return str(error)
 
 
 def _comparison(post: Posterior) -> comparison.Comparison | None:

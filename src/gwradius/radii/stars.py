@@ -67,6 +67,11 @@ class Binary:
         lowest = [np.fmin.reduce(tidal, initial=np.inf) for tidal in self.lambdas]
         return all(-ZERO_LAMBDA <= value < np.inf for value in lowest)
 
+    @property
+    def has_tides(self) -> bool:
+        """Whether any sample has a Lambda other than zero."""
+        return any((np.abs(x) > ZERO_LAMBDA).any() for x in (self.lambda_tilde, *self.lambdas))
+
     def select(self, rows: Any) -> "Binary":
         """Give the binaries picked by a slice, a mask or row numbers."""
         columns = (getattr(self, field.name) for field in fields(Binary))
@@ -92,6 +97,19 @@ class Stars:
     spin_1z: Array | None = None
     spin_2z: Array | None = None
     chi_eff: Array | None = None
+
+    @staticmethod
+    def exact(pair: Binary, radii: tuple[Array, Array], lambdas: tuple[Array, Array]) -> "Stars":
+        """Give binaries the radii and Lambdas of a known curve. A black hole has NaN and 0."""
+        flags = _bits(
+            (lambdas[0] == 0, RadiusFlag.BLACK_HOLE_1),
+            (lambdas[1] == 0, RadiusFlag.BLACK_HOLE_2),
+            (np.isnan(lambdas[0]), RadiusFlag.MISSING_1),
+            (np.isnan(lambdas[1]), RadiusFlag.MISSING_2),
+        )
+        tilde, no_common = binary.lambda_tilde(*pair.masses, *lambdas), np.full(len(flags), np.nan)
+        spins = pair.spin_1z, pair.spin_2z, pair.chi_eff
+        return Stars(*pair.masses, *lambdas, tilde, *radii, *radii, no_common, flags, *spins)
 
 
 def is_black_hole(mass: Array, tidal: Array) -> Mask:

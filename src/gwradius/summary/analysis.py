@@ -15,6 +15,7 @@ from gwradius.sampling.verdict import Verdict
 from gwradius.stats.intervals import Interval
 
 if TYPE_CHECKING:
+    from gwradius.classification.result import Classification
     from gwradius.summary.inference import InferenceSummary
     from gwradius.summary.remnant import RemnantSummary
 
@@ -72,6 +73,8 @@ class Summary:
     """Whether `intervals` are under the prior that is flat in radius."""
     record: Record
     remnant: "RemnantSummary | None"
+    classification: "Classification | None"
+    """Set if the radius is not measured. The disk and ejecta masses are then those of its rows."""
     inference: "InferenceSummary | None"
 
     @property
@@ -147,7 +150,11 @@ class Summary:
 
     def as_dict(self) -> dict[str, Any]:
         """Give the summary as JSON data."""
-        sections = {"inference": self.inference, "remnant": self.remnant}
+        sections = {
+            "inference": self.inference,
+            "remnant": self.remnant,
+            "classification": self.classification,
+        }
         prior = "flat in radius" if self.is_flat else "run"
         return {
             "label": self.label,
@@ -181,8 +188,8 @@ class Summary:
         numbers = table(self._rows(), "<>>><")
         if self._is_brief():
             head = f"{self.label}\n{paragraph(self.headline)}"
-            remnant = self.remnant.remarks() if self.remnant else ""
-            parts = [head, numbers, paragraph(self.method), self._flags(), notes, remnant]
+            methods = "\n".join(map(paragraph, filter(None, (self.method, self.remnant_method))))
+            parts = [head, numbers, methods, self._flags(), notes]
         else:
             parts = [f"{self.label}: {self._facts()}", numbers, self.headline, self._flags(), notes]
             parts += [str(section) for section in (self.inference, self.remnant) if section]
@@ -194,7 +201,7 @@ class Summary:
 
     def _repr_html_(self) -> str:
         above = [self.label, self.headline]
-        return html_page(above, self._rows(), [self.method, *self.notes])
+        return html_page(above, self._rows(), [self.method, self.remnant_method, *self.notes])
 
     def _is_brief(self) -> bool:
         prior = self.record.sampling_prior
@@ -241,6 +248,16 @@ class Summary:
             f"{describe(self.record.sampling_prior)} {self._facts()}."
         )
 
+    @property
+    def remnant_method(self) -> str:
+        """What the disk and ejecta masses assume, in words."""
+        if found := self.classification:
+            return (
+                "The tides alone do not fix the remnant, so its masses are those of 'gwradius "
+                f"classify'. {found.method} {found.headline} {' '.join(found.notes)}"
+            ).strip()
+        return self.remnant.remarks() if self.remnant else ""
+
     def _rows(self) -> list[list[str]]:
         tail = 50 * (1 - self.level)
         low, high = f"{tail:g}%", f"{100 - tail:g}%"
@@ -266,7 +283,9 @@ class Summary:
             remarks.append(_ABOUT[name])
         if self.missing[name]:
             remarks.append(f"NaN in {percent(self.missing[name])}")
-        points = map(quantity.format, self.intervals[name])
+        points = list(map(quantity.format, self.intervals[name]))
+        if name in ENSEMBLES and name in self.limits:
+            points = ["", "", quantity.format_limit(self.limits[name])]
         return [our_name(name, self.record.columns), *points, quantity.unit, "; ".join(remarks)]
 
     def _flags(self) -> str:

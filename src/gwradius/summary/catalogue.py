@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from gwradius.columns import MASSES, QUANTITIES, RADII
 from gwradius.io.files.atomic import atomic_output
 from gwradius.io.files.containers import stem
 from gwradius.pipeline.files import Printed
+from gwradius.pipeline.folders import place_of
 from gwradius.pipeline.jobs import Outcome
 from gwradius.summary import tables
 from gwradius.summary.tables import Row
@@ -26,7 +28,7 @@ def _cell(row: Row, name: str) -> str:
     if not row.has(name):
         return "-"
     if name in row.upper_limits:
-        return f"< {show(row.upper_limits[name])}"
+        return QUANTITIES[name].format_limit(row.upper_limits[name])
     return f"{show(found.median)} [{show(found.low)}, {show(found.high)}]"
 
 
@@ -42,7 +44,11 @@ def as_dict(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """Give the outcomes as JSON data."""
     return {
         "analyses": [
-            {"file": printable(o.path), "output": printable(o.output), "status": o.status}
+            {
+                "file": printable(o.path),
+                "output": o.output and printable(o.output),
+                "status": o.status,
+            }
             | analysis.data
             for o in outcomes
             for analysis in o.analyses
@@ -55,7 +61,7 @@ def as_dict(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def _as_csv(outcomes: Sequence[Outcome]) -> bytes:
+def _columns(outcomes: Sequence[Outcome]) -> dict[str, list[Any]]:
     rows = _rows(outcomes)
     columns: dict[str, list[Any]] = {
         "file": [printable(outcome.path) for outcome, _ in rows],
@@ -67,28 +73,34 @@ def _as_csv(outcomes: Sequence[Outcome]) -> bytes:
     }
     columns |= tables.as_columns([row for _, row in rows], _SHOWN)
     columns["message"] = [printable(" ".join([*o.messages, *row.notes])) for o, row in rows]
-    return tables.as_csv(columns)
+    return columns
 
 
 def write_table(outcomes: Sequence[Outcome], path: Path) -> None:
     """Write the outcomes in full as CSV, or as a table for a paper, in place of any earlier one."""
-    if path.suffix.lower() in (".tex", ".md"):
-        rows = _rows(outcomes)
-        is_distinct = len({row.label for _, row in rows} - {""}) == len(rows)
-        files = Counter(outcome.path for outcome, _ in rows)
-        named = [
-            row if is_distinct else revise(row, label=_name(outcome, row, files[outcome.path]))
-            for outcome, row in rows
-        ]
-        content = tables.as_file(named, path.suffix)
-    else:
-        content = _as_csv(outcomes)
+    rows = _rows(outcomes)
+    is_distinct = len({row.label for _, row in rows} - {""}) == len(rows)
+    files = Counter(outcome.path for outcome, _ in rows)
+    named = [
+        row if is_distinct else revise(row, label=_name(outcome, row, files[outcome.path]))
+        for outcome, row in rows
+    ]
+    content = tables.as_file(
+        path.suffix, _columns(outcomes), partial(tables.cells, named), tables.caption(named)
+    )
     with atomic_output(path, force=True) as scratch:
         scratch.write_bytes(content)
 
 
 def _name(outcome: Outcome, row: Row, analyses: int) -> str:
     return stem(outcome.path) if analyses == 1 else f"{stem(outcome.path)}: {row.label}"
+
+
+def without_table(files: Sequence[Path], table: Path | None) -> list[Path]:
+    """Leave out of a folder's files the table that an earlier run wrote there."""
+    if table is None or tabled_files(table) is None:
+        return list(files)
+    return [path for path in files if place_of(path) != place_of(table)]
 
 
 def tabled_files(path: Path) -> set[str] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from gwradius.sampling.verdict import Verdict, verdict
 from gwradius.stats import intervals
 from gwradius.stats.intervals import Interval
 from gwradius.summary.analysis import DERIVED, TIDAL, Summary
+
+if TYPE_CHECKING:
+    from gwradius.classification.result import Classification
 
 _COLUMNS = (*MASSES, *RADII, *CENTRAL_RADII, *OF_EOS)
 _ROWS_JUDGED = 20_000
@@ -96,14 +99,18 @@ def summarize_one(
     found = _intervals(columns, post.weights, interval, level)
     missing = {name: _share(post.weights, np.isnan(values)) for name, values in columns.items()}
 
-    remnant = inference = None
+    judged = _verdict(post, pair, missing) if pair else None
+    remnant = inference = classification = None
     if "disk_flags" in own and record.remnant.models:
         from gwradius.summary.remnant import summarize_remnant
 
-        remnant = summarize_remnant(post, interval, level)
+        if not keep_prior:
+            classification = _classification(converted, judged, level)
+        source = classification.rows if classification else post
+        remnant = summarize_remnant(source, interval, level)
         found |= remnant.intervals
         for name in remnant.intervals:
-            missing[name] = _share(post.weights, np.isnan(post.ours(name)))
+            missing[name] = _share(source.weights, np.isnan(source.ours(name)))
     if post.is_inferred:
         from gwradius.summary.inference import summarize_inference
 
@@ -112,7 +119,6 @@ def summarize_one(
             found = dict.fromkeys(found, Interval(np.nan, np.nan, np.nan))
 
     quoted = _quoted(missing, tied=bool(record.sampling_prior and record.sampling_prior.tied))
-    judged = _verdict(post, pair, missing) if pair else None
     limits = {}
     if judged == "upper limit" and not keep_prior:
         limits = {
@@ -120,6 +126,8 @@ def summarize_one(
             for name in TIDAL
             if missing.get(name, 1) < 1
         }
+    if classification:
+        limits |= {name: limit for name, limit in classification.limits.items() if name in found}
     radii = {name: columns[name] for name in RADII if name in columns and is_flat}
     occur = int(np.bitwise_or.reduce(bits))
     return Summary(
@@ -143,8 +151,21 @@ def summarize_one(
         is_flat=is_flat,
         record=record,
         remnant=remnant,
+        classification=classification,
         inference=inference,
     )
+
+
+def _classification(
+    post: Posterior, judged: Verdict | None, level: float
+) -> "Classification | None":
+    """Classify the merger if its own disk masses would only follow the prior on its tides."""
+    prior = record_of(post).sampling_prior
+    if prior is None or prior.tied or judged == "measured":
+        return None
+    from gwradius.classification.analysis import classify_converted
+
+    return classify_converted(post, level)
 
 
 def _intervals(

@@ -37,23 +37,24 @@ SUBSAMPLE = 20_000
 
 @dataclass(frozen=True)
 class RemnantSummary:
-    """Disk and ejecta of one analysis. Masses are in solar masses, and shares from 0 to 1."""
+    """Disk and ejecta of one analysis. Masses are in solar masses, and fractions in 0 to 1."""
 
     intervals: Mapping[str, Interval]
     """Of each ensemble's column, such as ``disk_mass``."""
     models: Mapping[str, Mapping[str, Interval]]
     """For each of those, the interval of each member."""
     out_of_range: Mapping[str, float]
-    """Each model's share of the samples that it was applied to."""
+    """For each model, the fraction of its samples that lie outside its range."""
     budget: Mapping[str, float]
     """The standard deviation that each source adds to the disk mass."""
     prompt_collapse: float | None
     flags: Mapping[DiskFlag, float]
     notes: tuple[str, ...]
     interval: str
+    level: float
 
     def as_dict(self) -> dict[str, Any]:
-        """As JSON data."""
+        """Give the summary as JSON data."""
         return {
             "intervals": {name: found._asdict() for name, found in self.intervals.items()},
             "models": {
@@ -67,7 +68,8 @@ class RemnantSummary:
             "notes": list(self.notes),
         }
 
-    def __str__(self) -> str:
+    def rows(self) -> list[list[str]]:
+        """Give the table of each ensemble and its members, with its heads."""
         rows = []
         for quantity, found in self.intervals.items():
             lines = [(f"{quantity} [{unit_of(quantity)}]", found, "")] + [
@@ -75,22 +77,38 @@ class RemnantSummary:
                 for name, own in self.models[quantity].items()
             ]
             rows += [
-                (n, *(f"{v:.4f}" for v in i), o) for n, i, o in lines if not np.isnan(i.median)
+                [name, *(f"{value:.4f}" for value in points), outside]
+                for name, points, outside in lines
+                if not np.isnan(points.median)
             ]
-        low, high = ("low", "high") if self.interval == "hdi" else ("5%", "95%")
-        heading = ("", low, "median", high, "out of range" if any(r[-1] for r in rows) else "")
-        parts = [layout.table([heading, *rows], "<>") if rows else "No disk or ejecta mass."]
-        if terms := [f"{SOURCES[k]} {v:.3f}" for k, v in self.budget.items() if not np.isnan(v)]:
-            parts.append(f"Disk mass uncertainty (standard deviations): {', '.join(terms)}.")
-        return "\n".join([parts[0], *map(layout.paragraph, parts[1:]), self.remarks()]).rstrip()
+        tail = 50 * (1 - self.level)
+        low, high = (
+            ("low", "high") if self.interval == "hdi" else (f"{tail:g}%", f"{100 - tail:g}%")
+        )
+        heads = ["", low, "median", high, "out of range" if any(row[-1] for row in rows) else ""]
+        return [heads, *rows] if rows else []
+
+    def budget_text(self) -> str:
+        """Say where the uncertainty of the disk mass comes from."""
+        terms = [f"{SOURCES[k]} {v:.3f}" for k, v in self.budget.items() if not np.isnan(v)]
+        return f"Disk mass uncertainty (standard deviations): {', '.join(terms)}." if terms else ""
 
     def remarks(self) -> str:
-        """Give the probability of prompt collapse, the flags and the notes, as lines of text."""
-        lines = []
-        if self.prompt_collapse is not None and not np.isnan(self.prompt_collapse):
-            lines.append(f"Probability of prompt collapse: {percent(self.prompt_collapse)}.")
-        lines += [f"{percent(share):>6}  {flag.meaning}" for flag, share in self.flags.items()]
-        return "\n".join(map(layout.paragraph, (*lines, *self.notes)))
+        """Give the probability of prompt collapse, the flags and the notes, as sentences."""
+        flags = [f"{percent(part)} {flag.meaning}" for flag, part in self.flags.items()]
+        sentences = [f"Remnant flags: {'; '.join(flags)}."] if flags else []
+        return " ".join([*self._collapse(), *sentences, *self.notes])
+
+    def _collapse(self) -> list[str]:
+        if self.prompt_collapse is None or np.isnan(self.prompt_collapse):
+            return []
+        return [f"Probability of prompt collapse: {percent(self.prompt_collapse)}."]
+
+    def __str__(self) -> str:
+        numbers = layout.table(self.rows(), "<>") or "No disk or ejecta mass."
+        flags = [f"{percent(part):>6}  {flag.meaning}" for flag, part in self.flags.items()]
+        lines = filter(None, (self.budget_text(), *self._collapse(), *flags, *self.notes))
+        return "\n".join([numbers, *map(layout.paragraph, lines)])
 
 
 def summarize_remnant(
@@ -141,6 +159,7 @@ def summarize_remnant(
         flags,
         tuple(notes),
         interval,
+        level,
     )
 
 
@@ -162,7 +181,7 @@ def remnant_citations(post: Posterior) -> list[Citation]:
 
 
 def _subsample(post: Posterior) -> Posterior:
-    """Evenly spaced samples: in order if unweighted, otherwise in cumulative weight."""
+    """Pick evenly spaced samples: in order if unweighted, otherwise in cumulative weight."""
     if len(post) <= SUBSAMPLE:
         return post
     steps = (np.arange(SUBSAMPLE) + 0.5) / SUBSAMPLE
@@ -205,7 +224,6 @@ def _notes(post: Posterior, record: RemnantRecord, flags: Mapping[DiskFlag, floa
         spread = "the spread between these models" if len(members["disk_mass"]) > 1 else "no spread"
         notes.append(
             f"Rows with a black hole use {names}{spin}. Their masses hold {spread}, and no scatter "
-            "about simulations: none is calibrated. They follow the prior on the star's size, "
-            "which such signals barely constrain."
+            "about simulations: none is calibrated."
         )
     return notes

@@ -58,7 +58,7 @@ def stars_with_radii(post: Posterior) -> Stars:
 
 
 def _own_max_mass(post: Posterior) -> Array | None:
-    return _column(post, "max_mass") if post.is_inferred else None
+    return _column(post, "max_mass") if "max_mass" in post.added else None
 
 
 @np.errstate(all="ignore")
@@ -72,7 +72,7 @@ def binaries_of(post: Posterior, stars: Stars, plan: Plan) -> Binaries:
 
 def _without_fit_error(post: Posterior, stars: Stars) -> Stars | None:
     """The stars with the relation's own radii; None if that relation's file is not at hand."""
-    if post.is_inferred:
+    if "max_mass" in post.added:  # The radii are those of a curve.
         return stars
     mass = binary.common_mass(stars.mass_1, stars.mass_2)
     try:

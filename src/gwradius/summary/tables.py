@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -69,7 +70,7 @@ def row_of(summary: dict[str, Any]) -> Row:
     return msgspec.convert(summary, Row)
 
 
-class _Markup(NamedTuple):
+class Markup(NamedTuple):
     """How one format spells the parts of a table."""
 
     text: Callable[[str], str]
@@ -90,9 +91,9 @@ def _spelled(name: str) -> str:
     return f"{name} [{QUANTITIES[name].unit}]" if QUANTITIES[name].unit else name
 
 
-_LATEX = _Markup(latex.escape, _typeset, "${}^{{+{}}}_{{-{}}}$", "$< {}$")
-_MARKDOWN = _LATEX._replace(text=_markdown_text)
-_PLAIN = _Markup(printable, _spelled, "{} +{} -{}", "< {}")
+LATEX = Markup(latex.escape, _typeset, "${}^{{+{}}}_{{-{}}}$", "$< {}$")
+_MARKDOWN = LATEX._replace(text=_markdown_text)
+_PLAIN = Markup(printable, _spelled, "{} +{} -{}", "< {}")
 
 
 def _decimals(rows: Sequence[Row], name: str) -> int:
@@ -103,12 +104,12 @@ def _decimals(rows: Sequence[Row], name: str) -> int:
     return min(latex.decimals_for(narrowest), most) if narrowest else QUANTITIES[name].decimals
 
 
-def _cell(row: Row, name: str, decimals: int, markup: _Markup) -> str:
+def _cell(row: Row, name: str, decimals: int, markup: Markup) -> str:
     if not row.has(name):
         return "--"
     found = row.points(name)
     if name in row.upper_limits:
-        text = markup.limit.format(f"{row.upper_limits[name]:.{decimals}f}")
+        text = markup.limit.format(f"{max(row.upper_limits[name], 10**-decimals):.{decimals}f}")
     else:
         parts = found.median, found.high - found.median, found.median - found.low
         text = markup.interval.format(*(f"{part:.{decimals}f}" for part in parts))
@@ -117,7 +118,7 @@ def _cell(row: Row, name: str, decimals: int, markup: _Markup) -> str:
     return text
 
 
-def cells(rows: Sequence[Row], markup: _Markup = _PLAIN) -> list[list[str]]:
+def cells(rows: Sequence[Row], markup: Markup = _PLAIN) -> list[list[str]]:
     """Give the lines of the table, of which the first holds the heads."""
     lines = [["", *(markup.text(row.label) for row in rows)]]
     for name in NAMES:
@@ -145,27 +146,24 @@ def caption(rows: Sequence[Row]) -> str:
     )
 
 
-def as_latex(rows: Sequence[Row]) -> str:
-    """Give a ``tabular`` that needs no package, under its caption as a comment."""
-    head, *body = cells(rows, _LATEX)
+def as_latex(lines: Sequence[Sequence[str]], comment: str) -> str:
+    """Give a ``tabular`` that needs no package, under a comment."""
     # The braces keep a name that starts with [ or * from being read as part of the \\ above it.
-    lines = [re.sub(r"^(?=[\[*])", "{}", " & ".join(line)) for line in (head, *body)]
-    lines = [rf"  {line} \\" for line in lines]
+    head, *body = (re.sub(r"^(?=[\[*])", "{}", " & ".join(line)) + r" \\" for line in lines)
     return "\n".join(
         [
-            f"% {caption(rows)}",
+            f"% {' '.join(printable(comment).split())}",
             r"{\renewcommand{\arraystretch}{1.3}",
-            rf"\begin{{tabular}}{{l{'c' * (len(head) - 1)}}}",
-            *(r"  \hline", lines[0], r"  \hline", *lines[1:], r"  \hline"),
+            rf"\begin{{tabular}}{{l{'c' * (len(lines[0]) - 1)}}}",
+            *(f"  {line}" for line in (r"\hline", head, r"\hline", *body, r"\hline")),
             r"\end{tabular}}",
         ]
     )
 
 
-def _as_markdown(rows: Sequence[Row]) -> str:
-    head, *body = cells(rows, _MARKDOWN)
-    lines = [f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body)]
-    return "\n".join([*lines, "", caption(rows)])
+def _as_markdown(lines: Sequence[Sequence[str]], below: str) -> str:
+    ruled = (lines[0], ["---"] * len(lines[0]), *lines[1:])
+    return "\n".join([*(f"| {' | '.join(line)} |" for line in ruled), "", _markdown_text(below)])
 
 
 def as_columns(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[Any]]:
@@ -186,17 +184,24 @@ def as_columns(rows: Sequence[Row], names: Sequence[str]) -> dict[str, list[Any]
     }
 
 
-def as_csv(columns: dict[str, list[Any]]) -> bytes:
-    """Write columns of numbers and text."""
+def as_file(
+    ending: str,
+    columns: dict[str, list[Any]],
+    lines: Callable[[Markup], Sequence[Sequence[str]]],
+    below: str,
+) -> bytes:
+    """Give the content of a file: `lines` for ``.tex`` and ``.md``, and else `columns` as CSV."""
+    if ending.lower() == ".tex":
+        return f"{as_latex(lines(LATEX), below)}\n".encode()
+    if ending.lower() == ".md":
+        return f"{_as_markdown(lines(_MARKDOWN), below)}\n".encode()
     arrays: dict[str, Column] = {name: np.array(values) for name, values in columns.items()}
     table_writing.write_table(buffer := io.BytesIO(), arrays)
     return buffer.getvalue()
 
 
-def as_file(rows: Sequence[Row], ending: str) -> bytes:
-    """Give the content of a file with one of `ENDINGS`."""
-    if ending.lower() == ".csv":
-        names = [name for name in NAMES if any(name in row.quantities for row in rows)]
-        return as_csv({"label": [row.label for row in rows]} | as_columns(rows, names))
-    text = as_latex(rows) if ending.lower() == ".tex" else _as_markdown(rows)
-    return f"{text}\n".encode()
+def paper_table(rows: Sequence[Row], ending: str) -> bytes:
+    """Give the table of some summaries as the content of a file with one of `ENDINGS`."""
+    names = [name for name in NAMES if any(name in row.quantities for row in rows)]
+    columns = {"label": [row.label for row in rows]} | as_columns(rows, names)
+    return as_file(ending, columns, partial(cells, rows), caption(rows))

@@ -54,6 +54,28 @@ class StarTable:
         """Give Lambda times a `factor` for each mass. It is 0 above the maximum mass."""
         return self._read(self.scaled_lambda, mass, twin, factor / mass**_STEEPNESS, 0.0)
 
+    def on_curves(self, mass: Array, curve: Any, *, is_last: Any) -> tuple[Array, Array]:
+        """Give the radius and Lambda of each mass on a curve of its own: NaN and 0 if too heavy.
+
+        Where a curve has two stars of a mass, `is_last` picks the more compact.
+        """
+        row, upper = self._rows(mass)
+        start = self.second_start[curve]
+        switch = np.where(is_last, start, np.maximum(self.first_end[curve], start))
+        branch = (mass > switch).astype(np.intp)
+        radius, scaled = (
+            values[branch, row, curve] * (1 - upper) + values[branch, row + 1, curve] * upper
+            for values in (self.radius, self.scaled_lambda)
+        )
+        is_hole = mass > self.max_mass[curve]
+        return np.where(is_hole, np.nan, radius), np.where(is_hole, 0, scaled / mass**_STEEPNESS)
+
+    @property
+    def heaviest_radius(self) -> Array:
+        """The radius of each curve's heaviest star."""
+        is_second = self.max_mass > self.first_end
+        return np.where(is_second, self.radius[-1, -1], self.radius[0, -1]).astype(float)
+
     def has_twins(self, mass: Array) -> Mask:
         """Tell which curves have two stars at some mass within the range of these."""
         return np.asarray((self.second_start <= mass.max()) & (self.first_end >= mass.min()))
@@ -64,11 +86,16 @@ class StarTable:
         ends = (values[curves] for values in (self.first_end, self.second_start, self.max_mass))
         return StarTable(self.first_mass, *(*tables, *ends))  # type: ignore[arg-type]
 
-    def _read(self, values: Single, mass: Array, twin: Twin, factor: Array, above: float) -> Single:
-        last = values.shape[1] - 1
+    def _rows(self, mass: Array) -> tuple[NDArray[np.intp], Array]:
+        """Give the row below each mass, and how far the mass lies towards the next."""
+        last = self.radius.shape[1] - 1
         place = np.clip(np.log(mass / self.first_mass) / _STEP, 0, last)
         row = np.minimum(place.astype(np.intp), last - 1)
-        upper = ((place - row) * factor).astype(np.float32)[:, None]
+        return row, place - row
+
+    def _read(self, values: Single, mass: Array, twin: Twin, factor: Array, above: float) -> Single:
+        row, part = self._rows(mass)
+        upper = (part * factor).astype(np.float32)[:, None]
         lower = factor.astype(np.float32)[:, None] - upper
 
         def between(table: Single) -> Single:

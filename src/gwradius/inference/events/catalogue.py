@@ -21,7 +21,7 @@ from gwradius.inference.events.event import Event, fit_event
 from gwradius.io.files.containers import stem
 from gwradius.io.posteriors.objects import as_posterior
 from gwradius.pipeline.frames import own_redshift
-from gwradius.pipeline.inputs import Inputs, physical_inputs, prior_of
+from gwradius.pipeline.inputs import Inputs, physical_inputs, prior_of, with_spins
 from gwradius.pipeline.parameters import Parameters
 from gwradius.pipeline.settings import HIGHEST_REDSHIFT, make_settings, settings_of
 from gwradius.posterior import Posterior
@@ -79,12 +79,7 @@ def _inputs(post: Posterior, settings: Settings, redshift: Any, *, is_shared: bo
         if is_shared:
             _check_shared_redshift(post, settings, redshift)
     found = physical_inputs(post, make_settings(**vars(settings) | {"redshift": redshift}))
-    # Any component may turn out to be a black hole, whose spin shapes the disk.
-    spin_1z, spin_2z = map(found.known.aligned_spin, (1, 2))
-    known = found.known
-    chi_eff = known["chi_eff"] if "chi_eff" in known else None  # noqa: SIM401
-    pair = replace(found.pair, spin_1z=spin_1z, spin_2z=spin_2z, chi_eff=chi_eff)
-    return replace(found, pair=pair)
+    return replace(found, pair=with_spins(found.pair, found.known, of_any_body=True))
 
 
 def _for_each(given: Any, count: int, keyword: str) -> list[Any]:

@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gwradius import binary
 from gwradius._support.types import Array, Mask
 from gwradius.inference.events.event import Event
 from gwradius.inference.likelihood.measurement import Measurement, log_sum
 from gwradius.inference.proposal import Indices
-from gwradius.radii.flags import RadiusFlag
 from gwradius.radii.stars import Stars
 from gwradius.tov.bank import Bank
 from gwradius.tov.curve import TWINS
+from gwradius.tov.star_table import StarTable
 
 
 class DrawnStars(NamedTuple):
@@ -35,38 +34,24 @@ def draw_stars(
 
     `rows` are indices into `curves`, and `on_rows` is ``curves.select(rows)``.
     """
-    node, is_last = _draw_nodes(measurement, curves, rows, rng)
+    node, is_last = draw_nodes(measurement, curves.star_table, rows, rng)
     is_last_twin = np.zeros((2, len(rows)), bool)
     is_last_twin[np.array(event.likelihood.coordinates.stars) - 1] = is_last
     pair = event.pair.select(event.nodes.draw_rows(node, rng))
     radius_1, lambda_1 = star_on_each(event, on_rows, 1, pair.mass_1, is_last_twin[0])
     radius_2, lambda_2 = star_on_each(event, on_rows, 2, pair.mass_2, is_last_twin[1])
-    flags = np.zeros(len(rows), np.int32)
-    flags[lambda_1 == 0] |= RadiusFlag.BLACK_HOLE_1
-    flags[lambda_2 == 0] |= RadiusFlag.BLACK_HOLE_2
-    flags[np.isnan(lambda_1)] |= RadiusFlag.MISSING_1
-    flags[np.isnan(lambda_2)] |= RadiusFlag.MISSING_2
-    stars = Stars(
-        *(*pair.masses, lambda_1, lambda_2),
-        binary.lambda_tilde(*pair.masses, lambda_1, lambda_2),
-        *(radius_1, radius_2, radius_1, radius_2),
-        np.full(len(rows), np.nan),
-        flags,
-        pair.spin_1z,
-        pair.spin_2z,
-        pair.chi_eff,
-    )
+    stars = Stars.exact(pair, (radius_1, radius_2), (lambda_1, lambda_2))
     return DrawnStars(stars, is_last_twin)
 
 
-def _draw_nodes(
-    measurement: Measurement, curves: Bank, rows: Indices, rng: np.random.Generator
+def draw_nodes(
+    measurement: Measurement, curves: StarTable, rows: Indices, rng: np.random.Generator
 ) -> tuple[Indices, Mask]:
     """Draw each row's node and choice of twins, in proportion to their terms."""
     node = np.zeros(len(rows), np.intp)
     is_last = np.zeros((len(measurement.masses), len(rows)), bool)
     best = np.full(len(rows), -np.inf)
-    for own, table, twins, log_chance in measurement.choices(curves.star_table):
+    for own, table, twins, log_chance in measurement.choices(curves):
         terms = measurement.log_terms(table, twins)
         total = log_sum(terms)
         place = np.full(len(curves), -1)

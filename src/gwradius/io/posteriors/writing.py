@@ -27,9 +27,9 @@ Receipts = Mapping[str, Receipt]
 """By label."""
 
 
-def default_output(path: Path) -> Path:
+def default_output(path: Path, suffix: str = "_radius") -> Path:
     """Give ``<name>_radius.<ending>`` beside the input."""
-    return path.with_name(f"{stem(path)}_radius{ending(path)}")
+    return path.with_name(f"{stem(path)}{suffix}{ending(path)}")
 
 
 def keeps_format(layout: Format, path: Path) -> bool:
