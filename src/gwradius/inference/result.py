@@ -6,10 +6,10 @@ from typing import Any
 from gwradius._support.types import Column, PathLike
 from gwradius.eos_rows import EosRows
 from gwradius.errors import GwradiusError
+from gwradius.inference.summary import InferenceSummary, eos_column_names, summarize_events
 from gwradius.io.bank.release import write_release
 from gwradius.posterior import Posterior
 from gwradius.record import InferenceRecord
-from gwradius.summary.inference import InferenceSummary, eos_column_names, summarize_events
 from gwradius.tov.bank import Bank
 
 

@@ -10,12 +10,12 @@ from matplotlib.ticker import NullFormatter
 
 from gwradius._support.types import Array
 from gwradius.columns import MASSES
+from gwradius.inference.summary import supported
 from gwradius.plot import marks, overlays, style
 from gwradius.plot.band_layers import Layer, layers_of
 from gwradius.plot.subjects import listed
 from gwradius.posterior import Posterior
 from gwradius.stats.intervals import interval
-from gwradius.summary.inference import supported
 from gwradius.tov.matter import SATURATION
 
 _STARS = ((style.VERMILION, "o"), (style.BLACK, "s"), (style.GREEN, "D"))

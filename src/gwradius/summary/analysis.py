@@ -16,7 +16,7 @@ from gwradius.stats.intervals import Interval
 
 if TYPE_CHECKING:
     from gwradius.classification.result import Classification
-    from gwradius.summary.inference import InferenceSummary
+    from gwradius.inference.summary import InferenceSummary
     from gwradius.summary.remnant import RemnantSummary
 
 DERIVED = ("chirp_mass_source", "lambda_tilde")

@@ -74,7 +74,7 @@ def summarize(
     level = number_option("level", level, 0.01, 0.999)
     posts = as_posteriors(samples)
     if all(post.is_inferred for post in posts) and (len(posts) > 1 or not posts[0].has_event):
-        from gwradius.summary.inference import summarize_events
+        from gwradius.inference.summary import summarize_events
 
         return summarize_events(posts)
     one = posts[0] if len(posts) == 1 else samples
@@ -112,7 +112,7 @@ def summarize_one(
         for name in remnant.intervals:
             missing[name] = _share(source.weights, np.isnan(source.ours(name)))
     if post.is_inferred:
-        from gwradius.summary.inference import summarize_inference
+        from gwradius.inference.summary import summarize_inference
 
         inference = summarize_inference(post)
         if inference.record.withheld:

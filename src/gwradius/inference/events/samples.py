@@ -14,13 +14,13 @@ from gwradius.errors import GwradiusError, GwradiusWarning, option
 from gwradius.inference.description import stored_interval
 from gwradius.inference.events.event import Event
 from gwradius.inference.events.stars import DrawnStars, draw_stars, star_on_each
+from gwradius.inference.summary import FEWEST_STARS
 from gwradius.inference.weighting import EosPosterior
 from gwradius.pipeline.remnant import remnant_columns
 from gwradius.posterior import Posterior
 from gwradius.radii.stars import Stars
 from gwradius.record import InferenceRecord, Record, RemnantRecord, Settings
 from gwradius.stats.intervals import resample
-from gwradius.summary.inference import FEWEST_STARS
 from gwradius.tov.bank import Bank
 from gwradius.tov.curve import TWINS
 

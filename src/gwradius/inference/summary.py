@@ -13,12 +13,12 @@ from gwradius._support.types import Array
 from gwradius.columns import OF_EOS, QUANTITIES, Quantity
 from gwradius.eos_rows import EOS_INDEX
 from gwradius.errors import option
+from gwradius.inference import tables
 from gwradius.pipeline.results import record_of
 from gwradius.posterior import Posterior
 from gwradius.record import InferenceRecord, to_json
 from gwradius.remnant.binaries import DiskFlag
 from gwradius.stats.intervals import Interval, interval
-from gwradius.summary import eos_tables
 
 FEWEST_STARS = 100
 """Rows in which a quantity must be known for it to get an interval."""
@@ -58,7 +58,7 @@ class Estimate:
 
     def cells(self, name: str) -> list[str]:
         quantity = QUANTITIES.get(name, Quantity(name))
-        posterior, prior = (eos_tables.points(name, part) for part in (self.posterior, self.prior))
+        posterior, prior = (tables.points(name, part) for part in (self.posterior, self.prior))
         narrower = remark = ""
         if self.prior and (width := self.posterior.high - self.posterior.low) > 0:
             narrower = f"{(self.prior.high - self.prior.low) / width:.1f}x"
@@ -100,7 +100,7 @@ class InferenceSummary:
         return {name: estimate.posterior for name, estimate in self.shared.items()}
 
     def __repr__(self) -> str:
-        radius = eos_tables.points("radius_1p4", self.intervals.get("radius_1p4"))
+        radius = tables.points("radius_1p4", self.intervals.get("radius_1p4"))
         found = f"radius_1p4 {radius} km" if radius else "no interval"
         return f"<InferenceSummary: {self.record.events} events, {found}>"
 
@@ -119,9 +119,9 @@ class InferenceSummary:
         parts = [
             "\n".join(map(paragraph, self._heading())),
             paragraph(self._verdict()) or self._estimates(),
-            "" if self.record.withheld else eos_tables.steps(self.record),
-            eos_tables.ranking(self.record),
-            eos_tables.bayes_factors(self.record),
+            "" if self.record.withheld else tables.steps(self.record),
+            tables.ranking(self.record),
+            tables.bayes_factors(self.record),
             "\n".join(map(paragraph, self._notes())),
         ]
         return "\n\n".join(filter(None, parts))
