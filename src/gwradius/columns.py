@@ -79,6 +79,8 @@ QUANTITIES = {
     "sampled_radius_2": Quantity(r"$R_2^\mathrm{sampled}$", "km", 2),
     "disk_mass": Quantity(r"$M_\mathrm{disk}$", "Msun", 4),
     "ejecta_mass": Quantity(r"$M_\mathrm{ej}$", "Msun", 4),
+    "total_ejecta_mass": Quantity(r"$M_\mathrm{ej}^\mathrm{total}$", "Msun", 4),
+    "wind_fraction": Quantity(r"$\zeta$", "", 2),
     "remnant_mass": Quantity(r"$M_\mathrm{rem}$", "Msun", 4),
     "ejecta_speed": Quantity(r"$v_\mathrm{ej}$", "c"),
     "prompt_collapse_probability": Quantity(r"$P_\mathrm{collapse}$"),

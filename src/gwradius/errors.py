@@ -68,12 +68,14 @@ def option(keyword: str, value: object = None) -> str:
         case False:
             return flag.replace("--", "--no-")
         case Mapping():
-            return f"{flag} {','.join(f'{key}={item}' for key, item in value.items())}"
-        case tuple():
-            return f"{flag} {' '.join(map(str, value))}"
+            return f"{flag} {','.join(f'{key}={_words(item)}' for key, item in value.items())}"
         case list():
             return f"{flag} {','.join(map(str, value))}"
-    return f"{flag} {value}"
+    return f"{flag} {_words(value)}"
+
+
+def _words(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 @contextmanager

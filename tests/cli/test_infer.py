@@ -174,3 +174,41 @@ def test_a_folder_of_bare_curves_with_weights_and_a_bare_xray_file(run, tmp_path
     table = np.genfromtxt(tmp_path / "ranking.csv", delimiter=",", names=True)
     assert table["eos"].tolist() == [10, 9, 11]
     assert table["probability"][2] == 0 < table["ln_bayes_factor"][2]
+
+
+def test_a_kilonova_is_a_gaussian_a_limit_or_a_file(infer, tmp_path):
+    fit = tmp_path / "z=0.01.csv"
+    np.savetxt(
+        fit, np.random.default_rng(0).normal(-1.3, 0.05, 500), header="log10_mej", comments=""
+    )
+    found = infer("--disk-mass above 0.04 0.01 one.csv --redshift 0.01 --json --ejecta-mass", fit)
+    note = " ".join(json.loads(found.stdout)["notes"])
+    assert "disk mass above 0.04 +- 0.01 Msun and ejecta mass from samples around 0.05" in note
+
+    line = "two.h5 --label near --label far --source-frame --ejecta-mass"
+    assert "as in --ejecta-mass near=0.05 0.01" in infer(f"{line} 0.05 0.01", status=2).stderr
+    assert "once for an event" in infer(f"{line} 0.05 0.01 --ejecta-mass 0.1 0.1", status=2).stderr
+    found = infer(f"{line}=near=0.05 0.01 --ejecta-mass far=below 0.03 0.01 --json")
+    near, far = (
+        each["total_ejecta_mass"]["posterior"] for each in json.loads(found.stdout)["events"]
+    )
+    assert far["median"] < 0.03 < near["median"]
+
+
+@pytest.mark.parametrize(
+    ("option", "given", "output"),
+    [
+        ("--disk-models", "lund2025,{}/m.json", "m.json"),
+        ("--ejecta-mass", "GW170817={}/m.csv", "m.csv"),
+        ("--eos-weights", "{}/m.csv:2", "m.csv"),
+        ("--xray", "{}/m.csv", "m.csv"),
+        ("--eos-prior", "{}", "m.csv"),
+        ("--eos-prior", "{}/m.csv.eos.h5", "m.csv"),
+        ("--eos-prior", "{}/m.csv", "m.csv.eos.h5"),
+    ],
+)
+def test_force_never_replaces_an_input(run, tmp_path, option, given, output):
+    for name in ("m.json", "m.csv", "m.csv.eos.h5"):
+        (tmp_path / name).write_text("mine")
+    arguments = [option, given.format(tmp_path), "-o", tmp_path / output, "--force"]
+    assert "is an input" in run("infer", "--with", "GW170817", *arguments, status=2).stderr

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gwradius.cli import options
-from gwradius.cli.infer_outputs import Outputs
+from gwradius.cli.infer_kilonova import KilonovaCommand, kilonova_options
+from gwradius.cli.infer_outputs import Outputs, input_files
 from gwradius.cli.inputs import COLUMNS_HELP, SAMPLING_PRIOR_HELP, given, input_options
 from gwradius.cli.terminal import echo, echo_json
 from gwradius.errors import GwradiusError
@@ -22,7 +23,7 @@ OWN = "-"
 """In a list with one entry an event: keep what this event's file says."""
 
 
-@click.command("infer")
+@click.command("infer", cls=KilonovaCommand)
 @click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE]...")
 @click.option(
     "--with",
@@ -96,6 +97,7 @@ OWN = "-"
     help="Names of the columns of X-ray files with no header, e.g. mass,radius,weight; once for "
     "all, or once for each.",
 )
+@kilonova_options
 @click.option(
     "--max-mass-below",
     type=(float, float),
@@ -177,9 +179,7 @@ def command(
     from gwradius.inference.analysis import infer
 
     outputs = Outputs(output, figure, export_eos, ranking, force)
-    weights = (choices["eos_weights"] or "").rpartition(":")
-    inputs = [*files, *choices["xray"], *choices["named_eos"], *sampling_prior]
-    inputs += [choices["eos_prior"], "".join(weights), weights[0]]
+    inputs = [*files, *sampling_prior, *input_files(choices)]
     outputs.check(inputs, choices["eos_prior"], len(files))
     result = infer(
         _read_events(files, labels, columns),

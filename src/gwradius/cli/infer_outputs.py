@@ -1,14 +1,26 @@
 """The files that ``gwradius infer`` writes: checked before the work, and written after it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from gwradius.cli.options import split
 from gwradius.errors import GwradiusError
 
 if TYPE_CHECKING:
     from gwradius.inference.result import Inference
+
+
+def input_files(choices: Mapping[str, Any]) -> list[str | Path]:
+    """List what the options may name as files."""
+    weights = choices["eos_weights"] or ""
+    named = [*choices["xray"], *choices["named_eos"], choices["eos_prior"]]
+    named += [weights, weights.rpartition(":")[0], *split(choices["disk_models"] or "")]
+    for given in (choices["disk_mass"], choices["ejecta_mass"]):
+        values = given.values() if isinstance(given, dict) else [given]
+        named += [value for value in values if isinstance(value, Path)]
+    return [name for name in named if name]
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,7 @@ class Outputs:
         places = [path.resolve() for path in paths if path]
         if len(set(places)) < len(places):
             raise GwradiusError("Two outputs have the same path. Give each its own.")
+        self._spare(inputs)
         if self.samples:
             check_output(self.samples, force=self.force, inputs=inputs)
             format_to_write(self.samples)
@@ -54,6 +67,22 @@ class Outputs:
                     "--ranking ranks your own equations of state. Give them with --eos-prior."
                 )
             check_output(self.ranking, force=self.force, inputs=inputs, endings=[".csv"])
+
+    def _spare(self, inputs: Sequence[str | Path]) -> None:
+        """Refuse to replace a file in an input folder, or one that goes with an input or output."""
+        from gwradius._support.paths import exists
+        from gwradius.io.posteriors import curves, sidecar
+
+        read = [Path(path).resolve() for path in inputs if exists(path)]
+        written = [path for path in (self.samples, self.figure, self.ranking) if path]
+        for beside in (curves.beside, sidecar.beside):
+            read += [beside(Path(path)).resolve() for path in inputs if Path(path).name]
+            written += [beside(self.samples)] if self.samples and self.samples.name else []
+        for path in filter(exists, written):
+            if any(path.resolve().is_relative_to(source) for source in read):
+                raise GwradiusError(
+                    f"{path} is an input, which is never changed. Pick another output."
+                )
 
     def write(self, result: "Inference", inputs: Sequence[str | Path]) -> list[Path]:
         """Write them all, and list what was written."""

@@ -12,6 +12,7 @@ from gwradius.constants import DEFAULT_SEED, HEAVIEST_NEUTRON_STAR
 from gwradius.errors import GwradiusError, naming, option
 from gwradius.inference import defaults
 from gwradius.inference.banks import is_family, load_model
+from gwradius.inference.constraints.kilonova import kilonovae
 from gwradius.inference.constraints.pulsars import mass_and_error, max_mass_limit
 from gwradius.inference.data import gather
 from gwradius.inference.events.catalogue import each_event
@@ -33,6 +34,9 @@ def infer(
     pulsars: Iterable[tuple[float, float]] = (),
     xray: Any = (),
     xray_columns: Any = None,
+    disk_mass: Any = None,
+    ejecta_mass: Any = None,
+    kilonova_columns: Any = None,
     max_mass_below: tuple[float, float] | None = None,
     stepwise: bool = False,
     named_eos: Any = defaults.NAMED_EOS,
@@ -80,6 +84,12 @@ def infer(
         Samples of mass and radius, as files or tables, drawn under a prior flat in radius.
     xray_columns
         The names of their columns, if they have none: one list for all, or one for each.
+    disk_mass, ejecta_mass
+        What a kilonova says of an event's disk, or of all its ejecta, dynamical and wind:
+        ``(mass, error)``, ``("above", mass, error)``, ``("below", mass, error)``, or a file or
+        table of samples. With several events, a dict from an event's label to one of these.
+    kilonova_columns
+        The names of the columns of such samples, if they have none or others.
     max_mass_below
         An upper limit on the maximum mass and its 1-sigma error, as from a remnant's collapse.
     stepwise
@@ -138,7 +148,7 @@ def infer(
         seed=seed,
         disk=disk,
         disk_models=disk_models,
-        ejecta=ejecta,
+        ejecta=ejecta or ejecta_mass is not None,
         bh_spin=bh_spin,
     )
     remnant = remnant_record(settings, max_mass_known=True)
@@ -172,6 +182,9 @@ def infer(
         weights=eos_weights,
     )
     data = data.within(model.bank)
+    seen = kilonovae(data.events, settings, disk_mass, ejecta_mass, kilonova_columns)
+    for label, kilonova in seen.items():
+        data = data.adding(f"{label} kilonova", kilonova.constraint())
     rng = np.random.default_rng(settings.seed)
     found = find(
         model,
@@ -190,8 +203,9 @@ def infer(
     streams = rng.spawn(len(merged))
 
     def posterior(index: int) -> Posterior:
-        with naming(merged[index].label):
-            return event_posterior(merged[index], shared, streams[index])
+        event = merged[index]
+        with naming(event.label):
+            return event_posterior(event, shared, streams[index], seen.get(event.label))
 
     parts = list(run_threads(posterior, range(len(merged)), jobs=jobs))
     return Inference(parts or [shared.without_event()], found.ranking)

@@ -26,7 +26,7 @@ _HEADS = ["5% / 50% / 95%", "", "posterior", "prior", "narrower", ""]
 _OF_EVENT = (
     *("mass_1_source", "mass_2_source", "radius_1", "radius_2"),
     *("central_density_1", "central_density_2"),
-    *("disk_mass", "ejecta_mass", "total_ejecta_mass", "ejecta_speed"),
+    *("disk_mass", "ejecta_mass", "total_ejecta_mass", "wind_fraction", "ejecta_speed"),
 )
 _UNKNOWN = Interval(np.nan, np.nan, np.nan)
 _LEAST_MISSING = 0.001

@@ -99,7 +99,7 @@ def recorded_plan(post: Posterior) -> Plan:
     """Give the plan behind converted samples, or an error if its models are no longer at hand."""
     record = stored_remnant(post)
     ensembles = tuple(
-        _disk_ensemble(record.requested) if name == "disk_mass" else default_ensemble(name)
+        disk_ensemble(record.requested) if name == "disk_mass" else default_ensemble(name)
         for name in ENSEMBLES
         if name in record.models
     )
@@ -118,13 +118,14 @@ def nsbh_members(post: Posterior) -> Mapping[str, Sequence[Fit[Any]]]:
 
 
 def _plan(settings: Settings) -> Plan:
-    ensembles = [_disk_ensemble(settings.disk_models)] if settings.disk else []
+    ensembles = [disk_ensemble(settings.disk_models)] if settings.disk else []
     if settings.ejecta:
         ensembles += map(default_ensemble, ("ejecta_mass", "ejecta_speed"))
     return Plan(tuple(ensembles), settings.max_mass_prior or MAX_MASS_PRIOR, settings.bh_spin)
 
 
-def _disk_ensemble(names: Sequence[str]) -> Ensemble:
+def disk_ensemble(names: Sequence[str]) -> Ensemble:
+    """Give the ensemble of these models or files; the default one if there are none."""
     default = default_ensemble("disk_mass")
     members = {member.name: member for member in map(_disk_model, names)}
     if not members or members.keys() == {member.name for member in default.members}:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gwradius._support.types import Array
+from gwradius._support.types import Array, Mask
 from gwradius.fit import Fit
 from gwradius.remnant import papers
 from gwradius.remnant.ensemble import Prediction, member_column
@@ -153,6 +153,21 @@ passes vetting everywhere, and replaces the second outside the second's range.""
 COLUMNS = tuple(member_column(name, fit.name) for name, fits in MEMBERS.items() for fit in fits)
 
 
+def by_pairs(
+    variables: Variables, members: Mapping[str, Sequence[Fit[Any]]] = MEMBERS
+) -> tuple[Array, Array, Mask]:
+    """Give the disk and the ejecta as (total's formula, ejecta's formula, binary).
+
+    The total is limited to the star's mass and the ejecta to the total, since the two were fitted
+    apart. The mask tells where the first limit acts.
+    """
+    totals = _values(members["disk_mass"], variables)[:, None]
+    capped = totals.max(axis=(0, 1)) > variables["mass_ns"]
+    totals = np.minimum(totals, variables["mass_ns"])
+    ejecta = np.minimum(_values(members["ejecta_mass"], variables), totals)
+    return totals - ejecta, ejecta, np.asarray(capped)
+
+
 def predict(
     variables: Variables,
     deviate: Array | None,
@@ -160,15 +175,11 @@ def predict(
 ) -> dict[str, Prediction]:
     """Split the matter left outside the black hole into ``disk_mass`` and ``ejecta_mass``.
 
-    Every formula for the total is paired with every one for the ejecta. The total is limited to
-    the star's mass and the ejecta to the total, since the two were fitted apart. A uniform
-    `deviate` for each binary picks a pair; without one, the value is their mean. Each member's row
-    is the mean of the pairs that it is in. No scatter about simulations is added.
+    Every formula for the total is paired with every one for the ejecta. A uniform `deviate` for
+    each binary picks a pair; without one, the value is their mean. Each member's row is the mean
+    of the pairs that it is in. No scatter about simulations is added.
     """
-    totals = _values(members["disk_mass"], variables)[:, None]
-    capped = totals.max(axis=(0, 1)) > variables["mass_ns"]
-    totals = np.minimum(totals, variables["mass_ns"])
-    ejecta = np.minimum(_values(members["ejecta_mass"], variables), totals)
+    disks, ejecta, capped = by_pairs(variables, members)
 
     def summed_up(pairs: Array, other_axis: int) -> Prediction:
         flat = np.concatenate(pairs)
@@ -178,7 +189,7 @@ def predict(
             value = np.take_along_axis(flat, (deviate * len(flat)).astype(np.intp)[None], 0)[0]
         return Prediction(value, flat.std(axis=0), pairs.mean(axis=other_axis), capped)
 
-    return {"disk_mass": summed_up(totals - ejecta, 1), "ejecta_mass": summed_up(ejecta, 0)}
+    return {"disk_mass": summed_up(disks, 1), "ejecta_mass": summed_up(ejecta, 0)}
 
 
 def _values(fits: Sequence[Fit[Any]], variables: Variables) -> Array:

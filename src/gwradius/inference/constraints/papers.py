@@ -95,6 +95,15 @@ GORDA = Citation(
     "2204.11877",
     "Astrophys. J.",
 )
+PANG = Citation(
+    "Pang2023",
+    "Pang, Peter T. H. and Dietrich, Tim and Coughlin, Michael W. and others",
+    "An updated nuclear-physics and multi-messenger astrophysics framework for binary neutron "
+    "star mergers",
+    2023,
+    "2205.08513",
+    "Nature Commun.",
+)
 MARGUERON = Citation(
     "Margueron2018",
     "Margueron, Jerome and Hoffmann Casali, Rudiney and Gulminelli, Francesca",

@@ -11,6 +11,7 @@ from gwradius._support.layout import percent
 from gwradius._support.types import Array, Column
 from gwradius.constants import __version__
 from gwradius.errors import GwradiusError, GwradiusWarning, option
+from gwradius.inference.constraints.kilonova import Kilonova
 from gwradius.inference.description import stored_interval
 from gwradius.inference.events.event import Event
 from gwradius.inference.events.stars import DrawnStars, draw_stars, star_on_each
@@ -70,10 +71,13 @@ class Shared:
         )
 
 
-def event_posterior(event: Event, shared: Shared, rng: np.random.Generator) -> Posterior:
+def event_posterior(
+    event: Event, shared: Shared, rng: np.random.Generator, kilonova: Kilonova | None = None
+) -> Posterior:
     """Put the event's stars on the curve of each row."""
     curves, rows = shared.posterior.curves, shared.posterior.rows
-    drawn = draw_stars(event, event.likelihood, curves, rows, shared.on_rows, rng)
+    event = kilonova.event if kilonova else event
+    drawn = draw_stars(event, kilonova or event.likelihood, curves, rows, shared.on_rows, rng)
     stars = drawn.stars
     columns: dict[str, Column] = {"mass_1_source": stars.mass_1, "mass_2_source": stars.mass_2}
     for name in (*_STAR_COLUMNS, "spin_1z", "spin_2z", "chi_eff"):
@@ -85,13 +89,16 @@ def event_posterior(event: Event, shared: Shared, rng: np.random.Generator) -> P
     columns |= remnant_columns(
         stars, shared.settings, rng, max_mass=shared.on_rows.max_mass, curve_radii=shared.radii
     )
+    notes = [*event.notes, *_beyond_prior(event, stars, shared), *_black_holes(event, stars)]
+    if kilonova:
+        notes += kilonova.redraw(columns, stars, shared.on_rows.max_mass, rng)
 
     priors = shared.record.prior | _radius_priors(event, shared.prior, rng)
     record = revise(
         shared.own_record(columns),
         redshift_source=event.redshift_source,
         cosmology=event.cosmology,
-        notes=(*event.notes, *_beyond_prior(event, stars, shared), *_black_holes(event, stars)),
+        notes=tuple(notes),
         remnant=shared.remnant,
         inference=revise(shared.record, prior=priors),
     )
