@@ -43,6 +43,33 @@ def test_no_input_is_replaced(run, folder, command):
     assert {path: path.read_bytes() for path in before} == before
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report bns.csv --sampling-prior own.csv -o own.csv",
+        "report bns.csv --disk-models kruger2020,own.md -o own.md",
+        "plot bns.csv --eos SLy4,own.svg -o own.svg",
+        "plot bns.csv --style own.svg -o own.svg",
+        "compare bns.csv --sampling-prior own.svg -o own.svg",
+        "classify bns.csv --eos-prior sub --eos-weights own.csv:last -o own.csv",
+        "classify bns.csv --eos-prior sub -o sub/1.csv",
+        "classify bns.csv --sampling-prior own.csv --table own.csv",
+        "tov SLy4 --relation own.csv -o own.csv",
+        "train --eos-prior own.json -o own.json",
+        "disk-fit bns.csv --model own.json -o own.json",
+        "simulate made/truth/curve.csv -o made",
+    ],
+)
+def test_nor_is_a_file_that_an_option_names(run, folder, command):
+    names = ["own.csv", "own.md", "own.svg", "own.json", "sub/1.csv"]
+    Path("made/truth").mkdir(parents=True)
+    paths = list(map(Path, [*names, "made/truth/curve.csv", "made/truth/settings.json"]))
+    for path in paths:
+        path.write_text("mine")
+    assert "is an input" in run(*command.split(), "--force", status=2).stderr
+    assert {path.read_text() for path in paths} == {"mine"}
+
+
 def test_an_earlier_output_is_known_by_its_record(run, folder):
     run("convert", "bns.csv", "--force")
     both = ["convert", "bns.csv", "bns_radius.csv", "--force"]

@@ -9,6 +9,8 @@ from gwradius._support.types import PathLike
 from gwradius.errors import GwradiusError
 
 _PACKAGE = Path(__file__).parents[1]
+_DOCUMENTS = ("readme", "license", "licence", "citation", "copying", "thumbs.db")
+_NOT_DATA = (".md", ".rst", ".py", ".sh", ".ipynb", ".pdf", ".png", ".jpg", ".svg", ".bib")
 
 DATA = _PACKAGE / "data"
 """Numbers that the project's own commands computed."""
@@ -30,6 +32,12 @@ def cache_folder() -> Path:
 def exists(path: PathLike) -> bool:
     """Whether anything is at a path. Unlike ``Path.exists``, it takes a name of any length."""
     return os.path.exists(path)  # noqa: PTH110
+
+
+def is_data(name: str) -> bool:
+    """Whether a file of this name, in a folder of tables, is one of the tables."""
+    name = name.lower()
+    return not (name.startswith((".", "__", *_DOCUMENTS)) or name.endswith(("~", *_NOT_DATA)))
 
 
 def name_or_file(source: PathLike, names: Collection[str], what: str) -> str | Path:

@@ -47,8 +47,7 @@ def command(
     from gwradius.train import banks, calibration, records
 
     if output:
-        inputs = [*curves, Path(relation)] if relation else curves
-        check_output(output, force=force, inputs=inputs, endings=[".json"])
+        check_output(output, force=force, inputs=options.named_files(), endings=[".json"])
     fits: list[Any] = list(map(catalog.shipped_formula, catalog.NAMES))
     if relation:
         fits = [catalog.get_relation(relation, edited=True)]

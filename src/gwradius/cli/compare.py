@@ -65,14 +65,14 @@ def command(
     from gwradius.io.files.containers import stem
     from gwradius.io.posteriors.labels import named
 
-    files = [file] if file else []
+    files, inputs = [file] if file else [], options.named_files()
     if output is None:
         output = file.parent / f"{stem(file)}_compare.pdf" if file and not paper else _PAPER_FIGURE
     with ExitStack() as stack:
         if not no_figure:
             from gwradius.plot.style import check_figure_path
 
-            check_figure_path(output, force=force, inputs=files)
+            check_figure_path(output, force=force, inputs=inputs)
             stack.enter_context(plot.styled(style or {}))
         posts = named(load(files, **chosen), names) if files else []
         if paper:
@@ -80,7 +80,7 @@ def command(
         else:
             text, data, figure = _compare(posts, folder, draw=not no_figure, keep_prior=keep_prior)
     if figure:
-        plot.save(figure, output, force=force, inputs=files)
+        plot.save(figure, output, force=force, inputs=inputs)
     if as_json:
         echo_json({**data, "figure": str(output) if figure else None})
     else:

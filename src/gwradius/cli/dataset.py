@@ -79,11 +79,9 @@ def command(
     from gwradius.io.bank.building import build_bank
     from gwradius.io.eos_priors import load_eos_prior
     from gwradius.io.eos_tables.sets import is_eos_set, read_eos_set
-    from gwradius.io.eos_tables.weights import weights_file
     from gwradius.io.files.atomic import check_output
 
-    inputs = [eos_prior, weights_file(eos_weights)[0] or eos_prior]
-    check_output(output, force=force, inputs=inputs, endings=(".h5", ".hdf5"))
+    check_output(output, force=force, inputs=options.named_files(), endings=(".h5", ".hdf5"))
     if is_eos_set(eos_prior):
         if size is not None or scheduler:
             raise click.UsageError("--size and --scheduler are for a prior. A set is taken whole.")

@@ -76,7 +76,7 @@ def command(
 
     paths = [path for path in (output, scatter, figure) if path]
     for path in paths:
-        check_output(path, force=force, inputs=[table])
+        check_output(path, force=force, inputs=[table, *options.named_files()])
         if path is not figure and path.suffix.lower() != ".json":
             raise GwradiusError(
                 f"Cannot write {path}: -o and --scatter write JSON, so end the name with .json. "

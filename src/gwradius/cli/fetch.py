@@ -35,7 +35,7 @@ def command(folder: Path | None, mirror: str | None, digest: Path | None, force:
     if folder and mirror:
         raise click.UsageError("Give --folder or --mirror, not both.")
     if digest:
-        check_output(digest, force=force)
+        check_output(digest, force=force, inputs=options.named_files())
     if folder:
         p1800115.adopt(folder)
     for analysis in p1800115.ANALYSES:

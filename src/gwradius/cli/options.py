@@ -9,6 +9,7 @@ import click
 from gwradius.constants import DEFAULT_RELATION, DEFAULT_SEED
 
 PATH = click.Path(path_type=Path, readable=False)
+_OUTPUTS = ("output", "table", "figure", "scatter", "digest")
 
 
 def split(text: str) -> list[str]:
@@ -19,6 +20,30 @@ def split(text: str) -> list[str]:
 def eos_list(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> list[str]:
     """The callback of ``--eos``, which may be repeated or have commas."""
     return [name for one in given for name in ([one] if os.path.exists(one) else split(one))]  # noqa: PTH110
+
+
+def named_files(*, without: Sequence[str] = ()) -> list[str]:
+    """Give every file that the running command's arguments and options name, but its outputs.
+
+    These are never replaced. A list with commas names each entry, ``FILE:COLUMN`` names the file,
+    and a folder names the tables in it.
+    """
+    from gwradius._support.paths import exists, is_data
+
+    texts = []
+    for keyword, value in click.get_current_context().params.items():
+        if keyword not in (*_OUTPUTS, *without):
+            values = value if isinstance(value, list | tuple) else [value]
+            texts += [os.fspath(each) for each in values if isinstance(each, str | Path)]
+    names = [name for text in texts for name in (text, *split(text), text.rpartition(":")[0])]
+    files = [name for name in dict.fromkeys(names) if exists(name)]
+    tables = [
+        str(path)
+        for folder in filter(os.path.isdir, files)
+        for path in Path(folder).iterdir()
+        if is_data(path.name)
+    ]
+    return [*files, *tables]
 
 
 force = click.option("--force", is_flag=True, help="Replace the output if it exists.")

@@ -114,7 +114,7 @@ def command(
     from gwradius.plot.subjects import stacked
     from gwradius.summary.context import left_out
 
-    inputs, names = (*files, *chosen["xray"]), chosen["names"]
+    inputs, names = options.named_files(), chosen["names"]
     draw = _drawing(kind, {name: chosen.pop(name) for name in _DRAWING}, keep_prior=keep_prior)
     output = output or files[0].parent / f"{stem(files[0])}_{kind}.pdf"
     check_figure_path(output, force=force, inputs=inputs)

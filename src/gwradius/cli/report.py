@@ -51,7 +51,8 @@ def command(
     from gwradius.summary.posterior import summarize_one
 
     output = output or files[0].parent / f"{stem(files[0])}_report.html"
-    check_output(output, force=force, inputs=files, endings=(*_PAGES, *tables.ENDINGS))
+    inputs = options.named_files()
+    check_output(output, force=force, inputs=inputs, endings=(*_PAGES, *tables.ENDINGS))
     posts = named(load(files, **chosen), names)
     wanted: dict[str, Any] = {"interval": interval, "level": level, "keep_prior": keep_prior}
     if output.suffix.lower() in _PAGES:
@@ -62,6 +63,6 @@ def command(
     else:
         rows = [tables.row_of(summarize_one(post, **wanted).as_dict()) for post in posts]
         content = tables.paper_table(rows, output.suffix)
-    with atomic_output(output, force=force, inputs=files) as scratch:
+    with atomic_output(output, force=force, inputs=inputs) as scratch:
         scratch.write_bytes(content)
     echo(f"Wrote {output}")

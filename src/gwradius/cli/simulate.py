@@ -110,7 +110,7 @@ def command(
     from gwradius.forecast.simulation import simulate
     from gwradius.io.eos_tables import eos_curve
 
-    folder.check(output, force=force)
+    folder.check(output, force=force, inputs=options.named_files())
     curve = eos_curve(eos, columns=eos_columns, units=eos_units, prefix="eos_")
     mergers = simulate(curve, **{name: value for name, value in given.items() if value is not None})
     mergers.write(

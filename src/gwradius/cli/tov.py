@@ -68,7 +68,7 @@ def command(
         raise click.UsageError("Give an EOS, such as SLy4; --list shows the names.")
     if output:
         endings = (*_SEPARATORS, *_FIGURES, *_BANKS)
-        check_output(output, force=force, inputs=[eos], endings=endings)
+        check_output(output, force=force, inputs=options.named_files(), endings=endings)
     curve = eos_curve(eos, stars=stars, columns=columns, units=units)
     extra = [get_relation(relation, edited=True)] if relation else []
     summary = summarize_curve(curve, [*relations(), *extra])

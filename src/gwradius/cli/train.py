@@ -131,7 +131,7 @@ def command(
         _refuse("describes DATA, and none was given", columns=columns, units=units)
     if not tune:
         _refuse("needs --tune", trials=trials)
-    check_output(output, force=force, inputs=data, endings=[".json"])
+    check_output(output, force=force, inputs=options.named_files(), endings=[".json"])
     trials = (trials or _TRIALS) if tune else 0
     chosen = Options(engine, paper, seed, evaluations, max_nodes, trials, own_scatter, jobs)
     chosen.check()

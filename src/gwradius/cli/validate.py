@@ -63,7 +63,7 @@ def command(
         from gwradius.plot import style
 
         for path in paths:
-            style.check_figure_path(path, force=force, inputs=curves)
+            style.check_figure_path(path, force=force, inputs=options.named_files())
     jobs = jobs or all_cores()
     given = [read_eos_set(path, columns=columns, units=units, jobs=jobs) for path in curves]
     named = [eos_curve(name) for name in validation.NAMED_EOS]
@@ -84,7 +84,7 @@ def command(
         )
         with progress("Drawing", len(paths)) as advance:
             for figure, path in zip(figures, paths, strict=True):
-                style.save(figure, path, force=force, inputs=curves)
+                style.save(figure, path, force=force)
                 advance(1)
     if as_json:
         echo_json(result.as_dict())

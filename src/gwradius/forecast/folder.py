@@ -5,7 +5,7 @@ that take a folder of posteriors find nothing but posteriors.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from gwradius.forecast import events
 from gwradius.forecast.distance import distance_at
 from gwradius.forecast.survey import Injections, Survey
 from gwradius.io.files import hdf5
-from gwradius.io.files.atomic import atomic_output
+from gwradius.io.files.atomic import atomic_output, check_output
 from gwradius.io.files.table_writing import write_table
 from gwradius.io.posteriors.writing import write
 from gwradius.tov.curve import Curve
@@ -37,7 +37,7 @@ _EVENTS_PER_PROCESS = 100
 """A process takes about as long to start as this many events take to write."""
 
 
-def check(folder: Path, *, force: bool) -> None:
+def check(folder: Path, *, force: bool, inputs: Sequence[str] = ()) -> None:
     """Refuse a folder in which a simulation would replace or join files that are not its own."""
     try:
         if not folder.exists() or not any(folder.iterdir()):
@@ -51,6 +51,7 @@ def check(folder: Path, *, force: bool) -> None:
             f"{folder} holds a simulation. Pass {option('force', True)} to replace it, or name "
             "another folder."
         )
+    check_output(folder / TRUTH / CURVE, force=True, inputs=inputs)
 
 
 def start(

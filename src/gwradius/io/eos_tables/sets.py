@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gwradius._support.layout import listing
-from gwradius._support.paths import exists, stem
+from gwradius._support.paths import exists, is_data, stem
 from gwradius.errors import GwradiusError, GwradiusWarning, naming, option
 from gwradius.io.eos_priors import eos_prior_names
 from gwradius.io.eos_tables.content import Content, are_numbered, is_compose, read_content
@@ -34,8 +34,6 @@ MOST_FILES = 200_000
 
 _BATCH = 1024
 _TOML_SECTION = re.compile(r"\s*\[+[a-z_-]+\]+\s*(#|$)")
-_DOCUMENTS = ("readme", "license", "licence", "citation", "copying", "thumbs.db")
-_NOT_DATA = (".md", ".rst", ".py", ".sh", ".ipynb", ".pdf", ".png", ".jpg", ".svg", ".bib")
 
 
 def read_eos_set(
@@ -221,7 +219,7 @@ def _own_name(item: Any) -> str:
 def set_files(folder: Path, weights: Path | None = None) -> list[Path]:
     """A folder's tables in numeric order, without hidden files, documents and its `weights`."""
     with reading(folder):
-        entries = [entry for entry in os.scandir(folder) if _is_data(entry.name.lower())]
+        entries = [entry for entry in os.scandir(folder) if is_data(entry.name)]
         limits.check(len(entries), MOST_FILES, "files")
         if weights is not None and exists(weights) and weights.parent.samefile(folder):
             entries = [entry for entry in entries if entry.name != weights.name]
@@ -233,10 +231,6 @@ def set_files(folder: Path, weights: Path | None = None) -> list[Path]:
         if not entries:
             raise GwradiusError("The folder holds no tables.")
     return [Path(entry) for entry in sorted(entries, key=lambda entry: numeric_order(entry.name))]
-
-
-def _is_data(name: str) -> bool:
-    return not (name.startswith((".", "__", *_DOCUMENTS)) or name.endswith(("~", *_NOT_DATA)))
 
 
 def _content(name: str, item: Any, stated: Stated) -> Content:
