@@ -40,6 +40,7 @@ FLAT = both(lambda u: 5000 * u)
         (both(lambda u: 10 * 500**u), "not flat"),
         (both(lambda u: 100 * 50**u), "abruptly|not flat"),
         (both(lambda u: 40 * (1 + u) ** 6), "abruptly|not flat"),  # Flat in radius.
+        (both(lambda u: 2000 * u**0.5), "not flat"),  # Rising as Lambda_1 Lambda_2.
         (lambda one, two: (5000 * one, 5000**two), "not flat"),
         (lambda one, two: (0.0, 5000**two), "crowd towards zero"),
         (lambda one, two: (0.0, 10 * 500**two), "crowd towards zero"),

@@ -70,10 +70,10 @@ def uneven_split(pair: Binary, weights: Array) -> str | None:
     distance = np.abs(quantiles(place, levels, weights) - levels).max()
     at_ends = np.average(np.abs(place - 0.5) > 0.4, weights=weights) - 0.2
     # A signal that fixes Lambda-tilde to a few per cent begins to tell the stars apart. It can
-    # favour one end or the middle, but only a prior favours both ends.
+    # favour one end or the middle. A fainter one cannot, so a prior crowds or empties both ends.
     low, median, high = quantiles(tilde, [0.16, 0.5, 0.84], weights)
     allowed = 2 / np.sqrt(distinct_size(tilde, weights)) + 0.004 * median / (high - low)
-    if distance > 0.1 + allowed or at_ends > 0.05 + allowed:
+    if distance > 0.1 + allowed or abs(at_ends) > 0.05 + allowed:
         return (
             "at given Lambda-tilde, which is all that a signal measures, the Lambdas are not flat"
         )
