@@ -78,14 +78,39 @@ def test_gw170817_is_known_under_any_spin_prior_redshift_or_program(data):
         assert is_refused([signed(low), other, again])
 
 
+@pytest.fixture(scope="module")
+def catalogue():
+    narrow = "gaussian:mean=1.33,sigma=0.09"
+    return list(gr.simulate("SLy4", 200, population=narrow, detector="A+", samples=100, seed=2))
+
+
+def test_gw170817_is_known_among_many_events(data, catalogue):
+    others = [signed(part(post, DETECTOR)) for post in catalogue[:100]]
+    low, high = map(signed, gr.read_all(data / "posteriors" / "GW170817_GWTC-1.hdf5"))
+    assert not is_refused([low, *others])
+    assert is_refused([low._replace(place=()), *others, high._replace(place=())])
+    assert is_refused([low._replace(file="a"), *others, high._replace(file="b")])
+
+
+def test_a_fixed_place_singles_out_two_runs_but_not_a_whole_study(events, catalogue):
+    def placed(post, rows=slice(None)):
+        samples = part(post, DETECTOR, rows)
+        ones = np.ones(len(samples["mass_1"]))
+        return signed(samples | {"right_ascension": 1.375 * ones, "declination": -1.21 * ones})
+
+    runs = [placed(events[0], slice(2000)), placed(events[0], slice(2000, None))]
+    assert is_refused([*runs, *(signed(part(post, DETECTOR)) for post in catalogue[:50])])
+    assert not is_refused(list(map(placed, catalogue[:50])))
+
+
 @pytest.mark.parametrize("names", [SOURCE, DETECTOR])
-def test_different_events_are_rarely_refused_and_a_catalogue_is_not(names):
-    catalogue = gr.simulate("SLy4", 200, detector="A+", samples=100, seed=2)
+def test_different_events_are_rarely_refused_and_a_catalogue_is_not(catalogue, names):
     signatures = [signed(part(post, names)) for post in catalogue]
     assert not is_refused(signatures)
-    for size in (2, 5):
-        sets = [signatures[start : start + size] for start in range(200 - size)]
-        assert np.mean(list(map(is_refused, sets))) < 0.05
+    rng = np.random.default_rng(0)
+    for size in (2, 3, 5):
+        sets = (rng.choice(200, size, replace=False) for _ in range(2000))
+        assert np.mean([is_refused([signatures[i] for i in rows]) for rows in sets]) < 0.05
 
 
 def test_infer_names_the_option_that_overrides(run, events, tmp_path):

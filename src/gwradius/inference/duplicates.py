@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,16 +19,18 @@ from gwradius.pipeline.parameters import Parameters
 from gwradius.pipeline.redshift import distance_of
 from gwradius.stats.intervals import quantiles
 
-_CHANCE_BY_MASS, _CHANCE_BY_ALL = 0.04, 0.002
+_CHANCE_BY_MASS, _CHANCE_BY_ALL = 0.042, 0.006
 """The two tests' chances of refusing a whole set of different events."""
-_SPREADS = {"chirp": 0.24, "distance": 1.5, "ra": 6.0, "dec": 2.0, "ratio": 0.1, "tides": 1.0}
+_SPREADS = {"chirp": 0.16, "distance": 1.5, "ra": 6.0, "dec": 2.0, "ratio": 0.1, "tides": 1.0}
 """The range over which the medians of different events lie. Chirp mass, distance and tides are in
-natural logarithms."""
+natural logarithms. That of the chirp mass is for a population as narrow as the Galaxy's."""
 _CLOSEST = {"chirp": 3e-4, "detector_chirp": 1e-4, "distance": 0.02, "ra": 0.02, "dec": 0.02}
 """Analyses of one event differ by about this much, so closer medians are no further evidence."""
+_SKY = {"right_ascension": "ra", "declination": "dec", "ra": "ra", "dec": "dec"}
 _NEIGHBOURS = 4
 _MARKS, _SHARED_MARKS = 48, 4
 _EARLIEST_GPS_TIME = 6e8
+_BEYOND_CHANCE = "agree in their masses and tides beyond chance"
 
 
 class Spread(NamedTuple):
@@ -54,6 +56,8 @@ class Signature(NamedTuple):
     spreads: dict[str, Spread]
     marks: tuple[int, ...]
     """The lowest hashes of its rows' tides. Copies and subsets share them, at any redshift."""
+    place: tuple[float, ...] = ()
+    """Its right ascension and declination, if the run held them fixed."""
 
 
 @np.errstate(all="ignore")
@@ -70,14 +74,13 @@ def signature(label: str, inputs: Inputs) -> Signature:
         values["detector_chirp"] = np.log(binary.chirp_mass(*detector))
     if (distance := distance_of(known)) is not None:
         values["distance"] = np.log(distance)
-    values |= {name: post[name] for name in ("ra", "dec") if name in post}
+    values |= {name: post[column] for column, name in _SKY.items() if column in post}
     spreads = {name: Spread.of(column, post.weights) for name, column in values.items()}
-    # Simulations are often all put at one place, and then hold it fixed.
-    spreads = {
-        n: s for n, s in spreads.items() if s.width > 0 or n not in ("distance", "ra", "dec")
-    }
+    # Simulations are often all put at one place, so agreeing on a fixed one is not by chance.
+    fixed = [n for n in ("distance", "ra", "dec") if n in spreads and not spreads[n].width > 0]
+    held = {name: round(spreads.pop(name).median, 3) for name in fixed}
 
-    time = float(np.nanmedian(known["geocent_time"])) if "geocent_time" in known else 0.0
+    time = Spread.of(known["geocent_time"], None).median if "geocent_time" in known else 0.0
     other = ratio if pair.lambda_2 is None else pair.lambda_2
     return Signature(
         label,
@@ -86,6 +89,7 @@ def signature(label: str, inputs: Inputs) -> Signature:
         tuple(value for name, value in sorted(post.injection.items()) if "mass" in name),
         spreads,
         _marks(other, ratio if pair.lambda_1 is None else pair.lambda_tilde, ratio),
+        (held["ra"], held["dec"]) if held.keys() >= {"ra", "dec"} else (),
     )
 
 
@@ -95,12 +99,14 @@ def _marks(*columns: Array) -> tuple[int, ...]:
         digits = values.astype(np.float32).view(np.uint32) >> 8  # About five figures.
         hashes = (hashes + digits) * np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(31)
-    return tuple(np.unique(hashes)[:_MARKS].tolist())
+    hashes.sort()
+    is_new = np.append(True, hashes[1:] != hashes[:-1])
+    return tuple(hashes[is_new][:_MARKS].tolist())
 
 
 def refuse_repeated_events(events: Sequence[Signature]) -> None:
     """Stop if two events share rows or a merger time, or agree more closely than chance allows."""
-    for one, two, why in (*_shared_rows(events), *_shared_times(events), *_agreeing(events)):
+    for one, two, why in chain(_shared_rows(events), _shared_times(events), _suspects(events)):
         raise _twice(one.label, two.label, why, "event")
 
 
@@ -110,11 +116,8 @@ def refuse_known_events(events: Sequence[Signature], known: Sequence[Signature])
         for event in events:
             if built_in.label.removeprefix("GW") in f"{event.label} {Path(event.file or '').name}":
                 raise _twice(event.label, f"the built-in {built_in.label}", "share a name", "event")
-            if _are_alike(event, built_in):
-                by_mass, by_all = _chances(event, built_in, _SPREADS["chirp"])
-                if by_mass * len(events) < _CHANCE_BY_MASS or by_all * len(events) < _CHANCE_BY_ALL:
-                    why = "agree in their masses and tides beyond chance"
-                    raise _twice(event.label, f"the built-in {built_in.label}", why, "event")
+            if _are_one(event, built_in, _SPREADS["chirp"], len(events)):
+                raise _twice(event.label, f"the built-in {built_in.label}", _BEYOND_CHANCE, "event")
 
 
 def _twice(one: str, two: str, why: str, kind: str) -> GwradiusError:
@@ -142,13 +145,18 @@ def _same_tides(one: Signature, two: Signature) -> bool:
     return abs(first.median - second.median) <= 0.15 * first.width
 
 
-def _shared_times(events: Sequence[Signature]) -> Pairs:
+def _by_time(events: Sequence[Signature]) -> list[list[Signature]]:
+    """Group the events that have a merger time by the second in which it falls."""
     timed = sorted((event for event in events if event.time), key=lambda event: event.time or 0)
     groups, start = defaultdict(list), -math.inf
     for event in timed:
         start = start if (event.time or 0) - start < 1 else event.time or 0
         groups[start].append(event)
-    for one, two, *more in (group for group in groups.values() if len(group) > 1):
+    return list(groups.values())
+
+
+def _shared_times(events: Sequence[Signature]) -> Pairs:
+    for one, two, *more in (group for group in _by_time(events) if len(group) > 1):
         # Many different simulations at one time show that the time was merely never changed.
         name = _chirp_name(one, two, *more)
         chirps = [event.spreads[name].median for event in (one, two, *more)]
@@ -166,8 +174,31 @@ def _chirp_name(*events: Signature) -> str:
     return "detector_chirp" if all("detector_chirp" in e.spreads for e in events) else "chirp"
 
 
-def _agreeing(events: Sequence[Signature]) -> Pairs:
-    pairs = math.comb(len(events), 2)
+def _suspects(events: Sequence[Signature]) -> Pairs:
+    """Find the events that agree beyond chance, allowing for the number of pairs that could.
+
+    Analyses in one file, or at one fixed place in the sky, are the likeliest to be of one event.
+    If only some are, they are tested among themselves first, with half of the allowed chance.
+    """
+    kin: dict[object, list[Signature]] = defaultdict(list)
+    for event in events:
+        for key in filter(None, (event.file, event.place)):
+            kin[key].append(event)
+    groups = [group for group in kin.values() if 1 < len(group) < len(events)]
+    among_kin = sum(map(_possible_pairs, groups))
+    for group in groups:
+        yield from _agreeing(group, 2 * among_kin)
+    yield from _agreeing(events, _possible_pairs(events) * (2 if among_kin else 1))
+
+
+def _possible_pairs(events: Sequence[Signature]) -> int:
+    """Count the pairs of events that their merger times do not tell apart."""
+    sizes = [len(group) for group in _by_time(events)]
+    timed_apart = math.comb(sum(sizes), 2) - sum(math.comb(size, 2) for size in sizes)
+    return math.comb(len(events), 2) - timed_apart
+
+
+def _agreeing(events: Sequence[Signature], pairs: int) -> Pairs:
     for name in ("chirp", "detector_chirp"):
         ordered = sorted((e for e in events if name in e.spreads), key=lambda e: e.spreads[name])
         medians = [event.spreads[name].median for event in ordered]
@@ -178,11 +209,17 @@ def _agreeing(events: Sequence[Signature]) -> Pairs:
             if len(ordered) > _NEIGHBOURS:
                 spread = min(spread, (near[-1] - near[0]) * len(ordered) / (len(near) - 1))
             for two in ordered[index + 1 : index + _NEIGHBOURS]:
-                if _chirp_name(one, two) == name and _are_alike(one, two):
-                    by_mass, by_all = _chances(one, two, spread)
-                    tried = 1 if one.file and one.file == two.file and pairs < 10 else pairs
-                    if by_mass * tried < _CHANCE_BY_MASS or by_all * tried < _CHANCE_BY_ALL:
-                        yield one, two, "agree in their masses and tides beyond chance"
+                if _chirp_name(one, two) == name and _are_one(one, two, spread, pairs):
+                    yield one, two, _BEYOND_CHANCE
+
+
+def _are_one(one: Signature, two: Signature, chirp_spread: float, pairs: int) -> bool:
+    """Whether two analyses agree better than any of so many pairs would by chance."""
+    if not _are_alike(one, two):
+        return False
+    by_mass, by_all = _chances(one, two, chirp_spread)
+    tried = max(pairs, 1)
+    return by_mass * tried < _CHANCE_BY_MASS or by_all * tried < _CHANCE_BY_ALL
 
 
 def _are_alike(one: Signature, two: Signature) -> bool:
