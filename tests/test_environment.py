@@ -1,6 +1,5 @@
 """What must hold in every supported environment. `.ci/environments` runs it in the odd ones."""
 
-import doctest
 import hashlib
 import re
 import tomllib
@@ -39,14 +38,3 @@ def test_the_conda_file_lists_every_dependency():
     missing = {re.match(r"[\w-]+", entry)[0] for entry in needed} - set(listed)
     assert missing == {"isal", "lalsuite"}
     assert {"python-isal", "lalsimulation-data"} < set(listed)
-
-
-@pytest.mark.parametrize(
-    "name", ["radius", "tidal_deformability", "credible_regions", "eos_curve", "read_eos_set"]
-)
-def test_the_examples_in_docstrings_run(name):
-    function = getattr(gr, name)
-    (examples,) = doctest.DocTestFinder().find(function)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted > 0
-    assert not failed

@@ -82,7 +82,7 @@ def command(
     outputs: list[Any] = [output] * len(inputs)
     if output and (output.is_dir() or not single):
         outputs = folders.outputs_for(inputs, output, "_classified")
-    protected = [*inputs, *options.named_files(without=["files"])]
+    protected: list[Any] = [*inputs, *options.named_files(without=["files"])]
     for each in filter(None, outputs):
         check_output(each, force=force, inputs=protected)
     if table:
