@@ -212,3 +212,21 @@ def test_force_never_replaces_an_input(run, tmp_path, option, given, output):
         (tmp_path / name).write_text("mine")
     arguments = [option, given.format(tmp_path), "-o", tmp_path / output, "--force"]
     assert "is an input" in run("infer", "--with", "GW170817", *arguments, status=2).stderr
+
+
+def test_names_reach_the_kilonova_the_table_and_the_band(infer, run, tmp_path):
+    saved, star = tmp_path / "named.h5", tmp_path / "star.txt"
+    line = "two.h5 --label near --label far --source-frame --name A --name B"
+    infer(f"{line} --ejecta-mass B=0.03 0.01 -o", saved)
+    assert [post.label for post in gr.read_all(saved)] == ["A", "B"]
+    run("report", saved, "-o", tmp_path / "table.csv")
+    assert "total_ejecta_mass" in (tmp_path / "table.csv").read_text()
+    np.savetxt(star, np.random.default_rng(0).normal([12, 1.4], 0.1, (500, 2)))
+    run("plot", saved, "--band", "--xray", star, "--xray-columns", "radius,mass")
+
+
+def test_force_replaces_a_release_and_a_ranking_unless_they_are_read(run, tmp_path):
+    write_bank(draw_bank(load_eos_prior("polytrope"), 20, seed=1), tmp_path / "few.h5")
+    outputs = ["--export-eos", tmp_path / "eos", "--ranking", tmp_path / "ranks.csv", "--force"]
+    for prior, status in (("few.h5", 0), ("few.h5", 0), ("eos", 2), ("eos/tables", 2)):
+        run("infer", "--eos-prior", tmp_path / prior, "--samples", 200, *outputs, status=status)

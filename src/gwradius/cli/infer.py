@@ -8,7 +8,7 @@ import click
 
 from gwradius.cli import options
 from gwradius.cli.infer_kilonova import KilonovaCommand, kilonova_options
-from gwradius.cli.infer_outputs import Outputs, input_files
+from gwradius.cli.infer_outputs import Outputs
 from gwradius.cli.inputs import COLUMNS_HELP, SAMPLING_PRIOR_HELP, given, input_options
 from gwradius.cli.terminal import echo, echo_json
 from gwradius.errors import GwradiusError
@@ -145,6 +145,7 @@ OWN = "-"
     metavar="NAME",
     help="Analysis to use, or a part of its name; for a file of one, its new name.",
 )
+@options.names
 @click.option("--columns", multiple=True, metavar="LIST", help=COLUMNS_HELP)
 @click.option(
     "--redshift", multiple=True, metavar="Z", help="Redshift to use in place of the file's."
@@ -161,6 +162,7 @@ def command(
     ranking: Path | None,
     xray_columns: tuple[str, ...],
     labels: tuple[str, ...],
+    names: tuple[str, ...],
     columns: tuple[str, ...],
     redshift: tuple[str, ...],
     sampling_prior: tuple[str, ...],
@@ -177,12 +179,14 @@ def command(
     the order of the files. A - keeps what that event's file says.
     """
     from gwradius.inference.analysis import infer
+    from gwradius.io.posteriors.labels import named
 
     outputs = Outputs(output, figure, export_eos, ranking, force)
-    inputs = [*files, *sampling_prior, *input_files(choices)]
+    inputs = options.named_files()
     outputs.check(inputs, choices["eos_prior"], len(files))
+    events = _read_events(files, labels, columns)
     result = infer(
-        _read_events(files, labels, columns),
+        named(events, names) if names else events,
         redshift=[_redshift(text) for text in redshift] or None,
         sampling_prior=[None if text == OWN else text for text in sampling_prior] or None,
         xray_columns=[None if text == OWN else text for text in xray_columns] or None,

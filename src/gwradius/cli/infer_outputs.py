@@ -1,26 +1,14 @@
 """The files that ``gwradius infer`` writes: checked before the work, and written after it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from gwradius.cli.options import split
 from gwradius.errors import GwradiusError
 
 if TYPE_CHECKING:
     from gwradius.inference.result import Inference
-
-
-def input_files(choices: Mapping[str, Any]) -> list[str | Path]:
-    """List what the options may name as files."""
-    weights = choices["eos_weights"] or ""
-    named = [*choices["xray"], *choices["named_eos"], choices["eos_prior"]]
-    named += [weights, weights.rpartition(":")[0], *split(choices["disk_models"] or "")]
-    for given in (choices["disk_mass"], choices["ejecta_mass"]):
-        values = given.values() if isinstance(given, dict) else [given]
-        named += [value for value in values if isinstance(value, Path)]
-    return [name for name in named if name]
 
 
 @dataclass(frozen=True)
@@ -38,15 +26,19 @@ class Outputs:
         from gwradius.inference.banks import is_family
         from gwradius.io.bank.release import check_release
         from gwradius.io.files.atomic import check_output
-        from gwradius.io.posteriors import format_to_write
+        from gwradius.io.posteriors import curves, format_to_write, sidecar
 
         paths = [self.samples, self.figure, self.release, self.ranking]
         places = [path.resolve() for path in paths if path]
         if len(set(places)) < len(places):
             raise GwradiusError("Two outputs have the same path. Give each its own.")
-        self._spare(inputs)
         if self.samples:
-            check_output(self.samples, force=self.force, inputs=inputs)
+            # A table has its record and its curves in files beside it, as input and as output.
+            beside = (sidecar.beside, curves.beside)
+            kept = [*inputs, *(of(Path(path).absolute()) for path in inputs for of in beside)]
+            check_output(self.samples, force=self.force, inputs=kept)
+            for of in beside:
+                check_output(of(self.samples), force=True, inputs=inputs)
             format_to_write(self.samples)
             if events > 1 and self.samples.suffix.lower() == ".nc":
                 raise GwradiusError("A .nc file holds one event only. Write an .h5 file.")
@@ -67,22 +59,6 @@ class Outputs:
                     "--ranking ranks your own equations of state. Give them with --eos-prior."
                 )
             check_output(self.ranking, force=self.force, inputs=inputs, endings=[".csv"])
-
-    def _spare(self, inputs: Sequence[str | Path]) -> None:
-        """Refuse to replace a file in an input folder, or one that goes with an input or output."""
-        from gwradius._support.paths import exists
-        from gwradius.io.posteriors import curves, sidecar
-
-        read = [Path(path).resolve() for path in inputs if exists(path)]
-        written = [path for path in (self.samples, self.figure, self.ranking) if path]
-        for beside in (curves.beside, sidecar.beside):
-            read += [beside(Path(path)).resolve() for path in inputs if Path(path).name]
-            written += [beside(self.samples)] if self.samples and self.samples.name else []
-        for path in filter(exists, written):
-            if any(path.resolve().is_relative_to(source) for source in read):
-                raise GwradiusError(
-                    f"{path} is an input, which is never changed. Pick another output."
-                )
 
     def write(self, result: "Inference", inputs: Sequence[str | Path]) -> list[Path]:
         """Write them all, and list what was written."""

@@ -9,7 +9,7 @@ import click
 from gwradius.constants import DEFAULT_RELATION, DEFAULT_SEED
 
 PATH = click.Path(path_type=Path, readable=False)
-_OUTPUTS = ("output", "table", "figure", "scatter", "digest")
+_OUTPUTS = ("output", "table", "figure", "scatter", "digest", "export_eos", "ranking")
 
 
 def split(text: str) -> list[str]:
@@ -33,7 +33,8 @@ def named_files(*, without: Sequence[str] = ()) -> list[str]:
     texts = []
     for keyword, value in click.get_current_context().params.items():
         if keyword not in (*_OUTPUTS, *without):
-            values = value if isinstance(value, list | tuple) else [value]
+            given = list(value.values()) if isinstance(value, dict) else value
+            values = given if isinstance(given, list | tuple) else [given]
             texts += [os.fspath(each) for each in values if isinstance(each, str | Path)]
     names = [name for text in texts for name in (text, *split(text), text.rpartition(":")[0])]
     files = [name for name in dict.fromkeys(names) if exists(name)]

@@ -61,6 +61,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
     metavar="FILE",
     help="Add X-ray mass-radius samples; may be repeated.",
 )
+@click.option("--xray-columns", metavar="NAME,...", help="Their columns, if they have no header.")
 @click.option(
     "--p1800115",
     is_flag=False,
@@ -88,6 +89,7 @@ def command(
     band: bool,
     pressure: bool,
     sound_speed: bool,
+    xray_columns: str | None,
     style: str | None,
     keep_prior: bool,
     force: bool,
@@ -115,6 +117,10 @@ def command(
     from gwradius.summary.context import left_out
 
     inputs, names = options.named_files(), chosen["names"]
+    if xray_columns:
+        from gwradius.io.xray import read_xray
+
+        chosen["xray"] = [read_xray(path, columns=xray_columns) for path in chosen["xray"]]
     draw = _drawing(kind, {name: chosen.pop(name) for name in _DRAWING}, keep_prior=keep_prior)
     output = output or files[0].parent / f"{stem(files[0])}_{kind}.pdf"
     check_figure_path(output, force=force, inputs=inputs)

@@ -19,6 +19,7 @@ from gwradius.stats.intervals import interval
 from gwradius.tov.matter import SATURATION
 
 _STARS = ((style.VERMILION, "o"), (style.BLACK, "s"), (style.GREEN, "D"))
+_PULSARS = (style.ORANGE, style.PURPLE, style.GREEN, style.SKY, style.VERMILION)
 _CONDITIONAL = 0.9
 """Where fewer of the curves than this reach a mass, the band is drawn as conditional."""
 _DASHED = (0, (3, 1.5))
@@ -85,9 +86,8 @@ def mass_radius_band(
     curves, pulsars = overlays.load_curves(listed(eos)), overlays.load_pulsars(listed(xray))
     with style.axes(ax, height=3.2) as axes:
         entries = _draw_radii(axes, layers, prior=prior)
-        spare = [
-            colour for colour in style.PALETTE[::-1] if colour not in (style.GREY, style.BLACK)
-        ]
+        taken = [layer.colour for layer in layers if isinstance(layer.colour, str)]
+        spare = sorted(_PULSARS, key=taken.count)
         entries += overlays.draw_pulsars(axes, pulsars, spare, layers[0].levels)
         _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
         overlays.draw_curves(axes, curves)

@@ -34,7 +34,7 @@ from gwradius.summary.analysis import DERIVED, TIDAL, Summary
 if TYPE_CHECKING:
     from gwradius.classification.result import Classification
 
-_COLUMNS = (*MASSES, *RADII, *CENTRAL_RADII, *OF_EOS)
+_COLUMNS = (*MASSES, *RADII, *CENTRAL_RADII, *OF_EOS, "total_ejecta_mass")
 _ROWS_JUDGED = 20_000
 
 

@@ -26,6 +26,7 @@ NAMES = (
     "radius_2",
     *OF_EOS,
     *ENSEMBLES,
+    "total_ejecta_mass",
 )
 _MOST_COLUMNS = 4
 """With more analyses than this, each gets a row instead of a column."""

@@ -90,7 +90,7 @@ def xray_star(name: str) -> XrayStar:
 def event(name: str) -> tuple[Event, Signature]:
     """Load a merger, with what tells it from others."""
     stored = shipped(name, StoredEvent)
-    note = f"The likelihood was fitted to {stored.source}."
+    note = f"The likelihood of {name} was fitted to {stored.source}."
     loaded = event_without_samples(name, stored.likelihood)
     return replace(loaded, notes=(note,), citations=(EVENTS[name],)), stored.signature
 
