@@ -124,7 +124,7 @@ def rows(scratch: Path) -> Iterator[Row]:
 
         folder = scratch / "tables"
         write_tables(folder, 5000)
-        own = ["--eos-prior", folder, "--eos-columns", "n,e,p", "--eos-units", "nuclear"]
+        own = ["--eos-prior", folder, "--eos-columns", "n,e,p", "--eos-units", "nuclear units"]
         own += ["--with", "GW170817", "--ranking", scratch / "ranking.csv"]
         yield row("`infer`, read, solved and ranked", "5000 tables", *own, target="15 s", repeats=1)
 

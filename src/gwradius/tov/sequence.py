@@ -76,7 +76,8 @@ def _sharpen(
         spacing = (high - low) / (_ZOOM - 1)
         for i in range(_ZOOM):
             zoom[ENTHALPY, i] = low + spacing * i if i < _ZOOM - 1 else high
-        integrate(segments, zoom, _ZOOM, stride)
+        # A constant as the count would make numba compile the integrator a second time.
+        integrate(segments, zoom, zoom.shape[1], stride)
         best = 0
         for i in range(1, _ZOOM):
             if sign * zoom[MASS, i] > sign * zoom[MASS, best]:
