@@ -42,6 +42,11 @@ def on_command_line() -> Iterator[None]:
         _as_flags = before
 
 
+def is_on_command_line() -> bool:
+    """Whether `option` gives flags now."""
+    return _as_flags
+
+
 def option(keyword: str, value: object = None) -> str:
     """Spell an option for a message: as a keyword in Python, and as a flag on the command line.
 

@@ -5,7 +5,7 @@ from itertools import count, islice
 import pytest
 
 from gwradius._support.workers import run_tasks
-from gwradius.errors import GwradiusError
+from gwradius.errors import GwradiusError, on_command_line, option
 
 HARMLESS, DEADLY = signal.SIGCONT, signal.SIGKILL
 
@@ -14,6 +14,12 @@ def test_results_keep_their_order_and_tasks_may_be_endless():
     results = run_tasks(abs, count(0, -1), jobs=2)
     assert list(islice(results, 30)) == list(range(30))
     results.close()
+
+
+def test_a_worker_names_options_as_its_parent_does():
+    with on_command_line():
+        assert list(run_tasks(option, ["bh_spin"], jobs=2)) == ["--bh-spin"]
+    assert list(run_tasks(option, ["bh_spin"], jobs=2)) == ["bh_spin="]
 
 
 def test_only_the_task_that_kills_its_worker_is_lost():

@@ -1,17 +1,20 @@
 """One way to run independent tasks: in turn, on threads, in processes or on a dask cluster."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import Any, TypeVar
 
-from gwradius.errors import GwradiusError
+from gwradius.errors import GwradiusError, is_on_command_line, on_command_line
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _QUEUED_PER_WORKER = 3
+_FOR_LIFE = ExitStack()
+"""What a worker process enters, and never leaves."""
 
 
 def all_cores() -> int:
@@ -138,11 +141,12 @@ def _pool(jobs: int) -> Any:
     from multiprocessing import get_context
 
     # A forked child would inherit the locks of numba's and the progress bar's threads.
-    return ProcessPoolExecutor(jobs, mp_context=get_context("spawn"), initializer=_follow_parent)
+    settings = (gc.get_threshold(), is_on_command_line())
+    return ProcessPoolExecutor(jobs, get_context("spawn"), _follow_parent, settings)
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end this worker if the parent is killed."""
+def _follow_parent(gc_threshold: tuple[int, int, int], as_flags: bool) -> None:
+    """Take on the parent's settings, leave Ctrl-C to it, and end this worker if it is killed."""
     import signal
     from multiprocessing import parent_process
     from threading import Thread
@@ -152,6 +156,9 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(*gc_threshold)
+    if as_flags:
+        _FOR_LIFE.enter_context(on_command_line())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=wait, daemon=True).start()
 

@@ -9,7 +9,15 @@ import numpy as np
 from msgspec.structs import replace as revise
 
 from gwradius._support.types import Array, Column, PathLike
-from gwradius.columns import FLAT_RADIUS_FACTOR, LAMBDAS, MASSES, SUFFIX, free_name, usual_name
+from gwradius.columns import (
+    FLAT_RADIUS_FACTOR,
+    LAMBDAS,
+    MASSES,
+    RADII,
+    SUFFIX,
+    free_name,
+    usual_name,
+)
 from gwradius.constants import DEFAULT_RELATION, DEFAULT_SEED, __version__
 from gwradius.errors import GwradiusError, option
 from gwradius.io.posteriors.aliases import ColumnsOption
@@ -136,7 +144,9 @@ def convert_with(post: Posterior, settings: Settings) -> Posterior:
     added = _input_columns(inputs) | result_columns(pair, settings, exact=exact, deviate=deviate)
 
     prior = prior_of(post, pair, settings.sampling_prior)
-    if (factor := factor_for(prior, pair, fit)) is not None:
+    stars = () if exact or pair.lambda_1 is None else RADII[:2]
+    central = {name: added[f"{name}_central"] for name in stars}
+    if (factor := factor_for(prior, pair, fit, central)) is not None:
         added[FLAT_RADIUS_FACTOR] = factor
         some = pair.select(slice(None, None, len(factor) // 5000 + 1))
         notes += shortfall(TidalPrior(prior.priors), some, fit)
@@ -166,11 +176,16 @@ def convert_with(post: Posterior, settings: Settings) -> Posterior:
     return replace(result, record=revise(result.record, notes=tuple(notes)))
 
 
-def factor_for(prior: SamplingPrior, pair: Binary, relation: Relation) -> Array | None:
+def factor_for(
+    prior: SamplingPrior,
+    pair: Binary,
+    relation: Relation,
+    central: Mapping[str, Array] | None = None,
+) -> Array | None:
     """Give ``flat_radius_factor``, if the run left its Lambdas independent under a known prior."""
     if prior.tied or prior.source == "unknown":
         return None
-    return flat_radius_factor(TidalPrior(prior.priors), pair, relation)
+    return flat_radius_factor(TidalPrior(prior.priors), pair, relation, central)
 
 
 def reweighted(post: Posterior, factor: Array) -> Posterior:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from matplotlib.figure import Figure
@@ -17,6 +17,7 @@ from gwradius._support.layout import percent, printable
 from gwradius._support.workers import run_tasks
 from gwradius.classification.analysis import classify_converted
 from gwradius.classification.result import Classification
+from gwradius.columns import MASSES
 from gwradius.constants import __version__
 from gwradius.errors import GwradiusError
 from gwradius.io.posteriors.labels import named
@@ -28,6 +29,7 @@ from gwradius.pipeline.results import ensure_converted, reported
 from gwradius.plot import style
 from gwradius.posterior import Posterior
 from gwradius.radii.flags import MEANINGS
+from gwradius.stats.intervals import Interval
 from gwradius.summary import tables
 from gwradius.summary.analysis import Summary
 from gwradius.summary.context import radii_by_relation
@@ -35,15 +37,24 @@ from gwradius.summary.credits import citations
 from gwradius.summary.posterior import summarize_one
 from gwradius.summary.remnant import remnant_citations
 
-Figures = dict[str, dict[str, Any]]
-"""The functions of `gwradius.plot` that an analysis needs, with their keywords."""
-
-_MOST_WITH_FULL_COMPARISON = 2
-"""On a page of more analyses, P1800115 goes into each corner plot instead."""
+_MOST_IN_FULL = 2
+"""On a page of more analyses, P1800115 goes into the corner plot, and other corner plots show
+only the radii to quote."""
 _SHOWN_ELSEWHERE = (
     *("band", "density_bands", "bayes_factors", "citations", "notes", "prior", "ranking", "steps"),
 )
 _ON_SCREEN = {"xtick.minor.visible": False, "ytick.minor.visible": False}
+
+
+class _Analysis(NamedTuple):
+    """What the page shows of one analysis."""
+
+    summary: Summary
+    classification: Classification | str | None
+    pictures: dict[str, dict[str, Any]]
+    relations: dict[str, dict[str, Interval]]
+    comparison: comparison.Comparison | None
+    provenance: list[tuple[str, str]]
 
 
 def report_page(
@@ -87,36 +98,17 @@ def report_page(
     True
     """
     posts = named([ensure_converted(one) for one in as_posteriors(samples)], labels)
-    options: dict[str, Any] = {"interval": interval, "level": level, "keep_prior": keep_prior}
-    summaries = [summarize_one(post, **options) for post in posts]
-    rows = [tables.row_of(summary.as_dict()) for summary in summaries]
-    shown = [reported(post, keep_prior=keep_prior) for post in posts]
-    comparisons = list(map(_comparison, shown))
-    tasks = [
-        (post, _figures_of(summary, is_compared=compared is not None, analyses=len(posts)))
-        for post, summary, compared in zip(shown, summaries, comparisons, strict=True)
-    ]
-    pictures = run_tasks(
-        _pictures, tasks, jobs=min(count_option("jobs", jobs, 1, 1024), len(tasks))
+    describe = partial(
+        _analysis, interval=interval, level=level, keep_prior=keep_prior, among=len(posts)
     )
-    analyses: list[dict[str, Any]] = [
-        {
-            "summary": summary,
-            "classification": _classification(post, level),
-            "pictures": drawn,
-            "relations": {} if post.is_inferred else radii_by_relation(post, interval, level),
-            "comparison": compared,
-            "provenance": list(_flattened(summary.provenance)),
-        }
-        for post, summary, compared, drawn in zip(
-            shown, summaries, comparisons, pictures, strict=True
-        )
-    ]
+    jobs = min(count_option("jobs", jobs, 1, 1024), len(posts))
+    analyses = list(run_tasks(describe, posts, jobs=jobs))
+    rows = [tables.row_of(analysis.summary.as_dict()) for analysis in analyses]
     cited = [citation for post in posts for citation in citations(post)]
     for analysis in analyses:
-        if isinstance(found := analysis["classification"], Classification):
+        if isinstance(found := analysis.classification, Classification):
             cited += [*found.citations, *remnant_citations(found.rows)]
-    if any(comparisons):
+    if any(analysis.comparison for analysis in analyses):
         cited.append(CITATION)
     return _template().render(
         title=title,
@@ -130,6 +122,26 @@ def report_page(
         comparison_heads=comparison.HEADS,
         latex=tables.as_latex(tables.cells(rows, tables.LATEX), tables.caption(rows)),
         bibtex="\n\n".join(dict.fromkeys(citation.bibtex() for citation in cited)),
+    )
+
+
+def _analysis(
+    post: Posterior, *, interval: str, level: float, keep_prior: bool, among: int
+) -> _Analysis:
+    """Work out and draw the section of one analysis, on a page that has `among` of them."""
+    summary = summarize_one(post, interval=interval, level=level, keep_prior=keep_prior)
+    post = reported(post, keep_prior=keep_prior)
+    compared = _comparison(post)
+    figures = _figures(post, summary, is_compared=compared is not None, among=among)
+    with style.styled(_ON_SCREEN):
+        pictures = {name: _picture(draw) for name, draw in figures.items()}
+    return _Analysis(
+        summary,
+        _classification(post, level),
+        pictures,
+        {} if post.is_inferred else radii_by_relation(post, interval, level),
+        compared,
+        list(_flattened(summary.provenance)),
     )
 
 
@@ -163,33 +175,35 @@ def _comparison(post: Posterior) -> comparison.Comparison | None:
     return None
 
 
-def _figures_of(summary: Summary, *, is_compared: bool, analyses: int) -> Figures:
-    own = {"keep_prior": summary.keep_prior}
-    figures: Figures = {"mass_radius": own, "corner": own}
+def _figures(
+    post: Posterior, summary: Summary, *, is_compared: bool, among: int
+) -> dict[str, Callable[[], Figure]]:
+    """Give the figures that an analysis needs, ready to be drawn."""
+    own: dict[str, Any] = {"keep_prior": summary.keep_prior}
+    figures = {
+        "mass_radius": partial(plot.mass_radius, post, **own),
+        "corner": partial(plot.corner, post, **own),
+    }
     if summary.inference:
-        figures["eos_bands"] = {}
+        figures["eos_bands"] = partial(plot.eos_bands, post)
     if "disk_mass" in summary.intervals:
-        figures["disk_masses"] = own
-    if is_compared and analyses <= _MOST_WITH_FULL_COMPARISON:
-        figures["p1800115"] = own
+        figures["disk_masses"] = partial(plot.disk_masses, summary.classification or post, **own)
+    if among <= _MOST_IN_FULL:
+        if is_compared:
+            figures["p1800115"] = partial(plot.p1800115, post, **own)
     elif is_compared:
-        figures["corner"] = own | {"p1800115": True}
-    return figures
+        figures["corner"] = partial(figures["corner"], p1800115=True)
+    elif summary.quoted and not summary.inference:
+        varying = {name for name, (low, _, high) in summary.intervals.items() if high - low > 1e-6}
+        shown = [name for name in (*MASSES, "lambda_tilde", *summary.quoted) if name in varying]
+        figures["corner"] = partial(figures["corner"], parameters=shown)
+    return dict(figures)
 
 
-def _pictures(task: tuple[Posterior, Figures]) -> dict[str, dict[str, Any]]:
-    post, figures = task
-    with style.styled(_ON_SCREEN):
-        return {
-            name: _picture(partial(getattr(plot, name), **options), post)
-            for name, options in figures.items()
-        }
-
-
-def _picture(draw: Callable[[Posterior], Figure], post: Posterior) -> dict[str, Any]:
+def _picture(draw: Callable[[], Figure]) -> dict[str, Any]:
     """Give a figure as a data address, or the reason why these samples give none."""
     try:
-        figure = draw(post)
+        figure = draw()
     except GwradiusError as error:
         return {"reason": str(error)}
     encoded = base64.b64encode(style.render(figure, ".svg")).decode()

@@ -1,5 +1,7 @@
 """The prior that is flat in radius, and the weights that put a run under it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from gwradius import binary
@@ -44,8 +46,13 @@ def free_radii(prior: TidalPrior, pair: Binary) -> tuple[str, ...]:
     return tuple(
         radius
         for radius, name, mass, tidal in stars
-        if np.ptp(prior.bounds(name)) > 0 and not is_black_hole(mass, tidal).all()
+        if np.ptp(prior.bounds(name)) > 0 and not _is_always_a_hole(mass, tidal)
     )
+
+
+def _is_always_a_hole(mass: Array, tidal: Array) -> bool:
+    """The first row nearly always settles this."""
+    return bool(is_black_hole(mass[:1], tidal[:1]).all() and is_black_hole(mass, tidal).all())
 
 
 def star_of(pair: Binary, radius: str) -> tuple[Array, Array]:
@@ -56,14 +63,17 @@ def star_of(pair: Binary, radius: str) -> tuple[Array, Array]:
     return pair.masses[index], pair.lambdas[index]
 
 
-def flat_radius_factor(prior: TidalPrior, pair: Binary, relation: Relation) -> Array | None:
+def flat_radius_factor(
+    prior: TidalPrior, pair: Binary, relation: Relation, central: Mapping[str, Array] | None = None
+) -> Array | None:
     """Give the factor on each sample's weight, with mean 1; None if no sample has a free radius.
 
     With g the density of `radius_density`, and p the run's prior,
 
         w = g(R_1) (dR_1 / dLambda_1) g(R_2) (dR_2 / dLambda_2) / p(Lambda_1, Lambda_2 | m_1, m_2).
 
-    The prior on the masses, and on the Lambda of a black hole, is kept.
+    The prior on the masses, and on the Lambda of a black hole, is kept. `central` may hold the
+    relation's radii under the names of `free_radii`, which saves computing them again.
     """
     radii, factor = free_radii(prior, pair), np.empty(len(pair.mass_1))
 
@@ -75,7 +85,12 @@ def flat_radius_factor(prior: TidalPrior, pair: Binary, relation: Relation) -> A
             old = prior.tidal_density(*part.masses, *part.lambdas)
         ratio = 1 / old
         for radius in radii:
-            ratio = ratio * _flat_density(prior, relation, radius, *star_of(part, radius))
+            mass, tidal = star_of(part, radius)
+            if central and radius in central:
+                size = central[radius][rows]
+            else:
+                size = relation({"mass": mass, "lambda": tidal})
+            ratio = ratio * _flat_density(prior, relation, radius, mass, tidal, size)
         factor[rows] = np.where(ratio < np.inf, ratio, 0.0)
 
     if not radii:
@@ -97,14 +112,13 @@ def is_factor_of(prior: TidalPrior, pair: Binary, factor: Array) -> bool:
 
 
 def _flat_density(
-    prior: TidalPrior, relation: Relation, name: str, mass: Array, tidal: Array
+    prior: TidalPrior, relation: Relation, name: str, mass: Array, tidal: Array, radius: Array
 ) -> Array:
     """Give the density in Lambda that is flat in radius. Its integral is 1 at every mass."""
-    radius = relation({"mass": mass, "lambda": tidal})
     slope = (relation({"mass": mass, "lambda": tidal * (1 + _STEP)}) - radius) / (_STEP * tidal)
     smallest = mass * (SOLAR_MASS_KM / BUCHDAHL_COMPACTNESS)
     density = radius_density(radius) * slope / _integral_above(smallest)
-    density = np.where((radius >= smallest) & (slope > 0), density, 0.0)
+    density = np.where((radius > smallest) & (slope > 0), density, 0.0)
     too_heavy = mass > HEAVIEST_NEUTRON_STAR
     if too_heavy.any():  # Such a body has no radius, and stays flat in Lambda.
         density[too_heavy] = 1 / min(np.ptp(prior.bounds(_TIDES[name])), 5000)
