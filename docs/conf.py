@@ -18,4 +18,5 @@ myst_heading_anchors = 3
 default_role = "py:obj"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
 autodoc_typehints = "none"
+napoleon_attr_annotations = False
 napoleon_use_rtype = False

@@ -13,11 +13,18 @@ Error = TypeVar("Error")
 
 @dataclass(frozen=True)
 class Citation:
-    """A paper, with enough to find it and to cite it."""
+    """A paper, with enough to find it and to cite it.
+
+    Examples
+    --------
+    >>> import gwradius as gr
+    >>> print(gr.Citation("yagi2017", "Yagi, Kent and Yunes, Nicolas", "A title", 2017))
+    Yagi & Yunes 2017
+    """
 
     key: str
     authors: str
-    """As BibTeX wants them: ``"Yagi, Kent and Yunes, Nicolas"``."""
+    """As BibTeX wants them, such as ``"Yagi, Kent and Yunes, Nicolas"``."""
     title: str
     year: int
     arxiv: str = ""

@@ -139,6 +139,15 @@ def test_probabilities_are_calibrated_when_the_set_holds_the_truth(name):
         assert true[rows].mean() == pytest.approx(said[rows].mean(), abs=3 * error)
 
 
+def test_named_equations_of_state_can_be_the_set():
+    samples = masses(2.2, 1.4, spin_1z=0.0)
+    assert gr.classify(samples, eos_prior="sly4").neutron_star_1 == 0
+    result = gr.classify(samples, eos_prior="SLy4,MPA1")
+    assert result.neutron_star_1 == pytest.approx(0.5, abs=0.01)
+    labels = [label.get_text() for label in gr.plot.disk_masses(result).axes[0].get_yticklabels()]
+    assert "kruger2020 (50.0%)" in labels
+
+
 def test_the_command_takes_a_folder(run, tmp_path):
     (folder := tmp_path / "events").mkdir()
     gr.write(gr.Posterior(masses(36, 29, 2), "a|b"), folder / "holes.npz")
@@ -148,7 +157,7 @@ def test_the_command_takes_a_folder(run, tmp_path):
     printed = json.loads(run("classify", folder, *options, status=2).stdout)
     assert [each["has_ns"] for each in printed["analyses"]] == [0, 1]
     assert "bad.dat" in printed["failures"][0]["file"]
-    assert r"| a\|b | 0.0% |" in (tmp_path / "t.md").read_text()
+    assert r"| holes.npz a\|b | 0.0% |" in (tmp_path / "t.md").read_text()
     rows = gr.read(tmp_path / "rows" / "stars_classified.csv")
     chance = printed["analyses"][1]["prompt_collapse"]
     assert rows["prompt_collapse_probability"].mean() == pytest.approx(chance)

@@ -33,6 +33,7 @@ def test_every_section_is_there(post, page):
         "Figures",
         "Radius under each relation",
         "Disk and remnant",
+        "What the merger left behind",
         "Comparison with LIGO-P1800115",
         "Provenance",
     ]

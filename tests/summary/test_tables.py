@@ -24,6 +24,16 @@ def written(run, folder, path, *options):
     return path.read_text()
 
 
+def test_a_limit_of_nothing_does_not_set_the_precision():
+    def row(high, **more):
+        points = {"low": 0.0, "median": high / 4, "high": high}
+        return tables.row_of({"quantities": {"disk_mass": points}, **more})
+
+    rows = [row(0.2), row(0.0006, upper_limits={"disk_mass": 0.0}, classification={"assumes": "X"})]
+    assert tables.cells(rows)[1][1:] == ["0.05 +0.15 -0.05", "< 0.01"]
+    assert "averaged over X" in tables.caption(rows)
+
+
 def test_cells_follow_the_verdict_and_the_level(run, folder, tmp_path):
     text = written(run, folder, tmp_path / "table.tex", "--level", 0.68)
     lines = {line.split(" & ")[0].strip(): line[:-3].split(" & ")[1:] for line in text.splitlines()}

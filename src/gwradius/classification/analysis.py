@@ -56,8 +56,9 @@ def classify(
     samples
         Anything that `gwradius.convert` takes, with or without tides.
     eos_prior
-        A result of `gwradius.infer` or its file, or any EOS prior that `gwradius.infer` takes. The
-        default is the shipped set, from pulsars and nuclear theory, with no gravitational waves.
+        A result of `gwradius.infer` or its file, any EOS prior that `gwradius.infer` takes, or
+        named EOSs such as "SLy4". The default is the shipped set, from pulsars and nuclear theory,
+        with no gravitational waves.
     eos_columns, eos_units, eos_weights
         As for `gwradius.infer`, for a set of your own.
     tides : bool
@@ -114,12 +115,20 @@ def classify_with(
 
 
 def classify_converted(post: Posterior, level: float, *, ejecta: bool = False) -> Classification:
-    """Classify converted samples by the shipped set, with the models that they were given."""
+    """Classify converted samples by the shipped set, with the models that they were given.
+
+    With `ejecta`, both the disk and the ejecta are given, whatever the conversion asked for.
+    """
     settings = settings_of(post)
-    settings = replace(settings, disk=True, ejecta=ejecta or settings.ejecta)
+    if ejecta:
+        settings = replace(settings, disk=True, ejecta=True)
     pair = with_spins(binary_of(post), Parameters(post), of_any_body=True)
-    prior = record_of(post).sampling_prior
-    return _classified(post.label, pair, run_weights(post), prior, settings, shipped(), level, ())
+    prior, notes = record_of(post).sampling_prior, []
+    if prior and prior.source == "unknown" and not prior.tied:
+        # The summary of these samples says why, and how to state it.
+        prior, notes = None, ["Its tides are not used, since their prior is unknown."]
+    weights = run_weights(post)
+    return _classified(post.label, pair, weights, prior, settings, shipped(), level, tuple(notes))
 
 
 def _classified(

@@ -84,7 +84,7 @@ def outcomes(
     columns |= remnant_columns(
         stars, settings, rng, max_mass=max_mass, curve_radii=(radius_1p6, radius_tov)
     )
-    if "ejecta_mass" in columns:
+    if columns.keys() >= {"disk_mass", "ejecta_mass"}:
         columns["remnant_mass"] = columns["disk_mass"] + columns["ejecta_mass"]
 
     heavy, light = np.maximum(*pair.masses), np.minimum(*pair.masses)

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gwradius._support.paths import DATA
+from gwradius._support.paths import DATA, exists
 from gwradius._support.types import Array
 from gwradius.errors import GwradiusError, option
 from gwradius.fit import Citation
@@ -66,7 +66,12 @@ def known_eos(
     from gwradius._support.workers import all_cores
     from gwradius.inference.banks import load_model
     from gwradius.inference.defaults import BANK_SIZE
+    from gwradius.io.eos_tables.installed import eos_names
 
+    if isinstance(eos_prior, str) and not exists(eos_prior):
+        names = [name.strip() for name in eos_prior.split(",")]
+        if {name.lower() for name in names} <= {name.lower() for name in eos_names()}:
+            eos_prior = names
     stated = {"columns": columns, "units": units, "weights": weights}
     model = load_model(
         eos_prior, min_max_mass=0, size=BANK_SIZE, jobs=all_cores(), report=lambda _: None, **stated

@@ -23,7 +23,7 @@ PROBABILITIES = {
     "has_ns": "HasNS: either body lies between 1 Msun and the maximum mass",
     "has_remnant": "HasRemnant: matter is left outside the final body",
     "has_mass_gap": "HasMassGap: either body has 3 to 5 Msun",
-    "prompt_collapse": "a black hole forms at once, or is there already",
+    "prompt_collapse": "prompt collapse: a black hole forms at once, or is there already",
 }
 RADII = ("radius_1", "radius_2")
 LEFT = ("disk_mass", "ejecta_mass", "remnant_mass")
@@ -74,10 +74,10 @@ class Classification:
         chances = np.bincount(stars, minlength=3) / len(self.rows)
         kind = f"{kinds[chances.argmax()].capitalize()} ({percent(chances.max())})."
         if chances.argmax() == 2:
-            return f"{kind} A black hole forms at once with {percent(self.prompt_collapse)}."
+            return f"{kind} The chance of prompt collapse is {percent(self.prompt_collapse)}."
         if math.isnan(self.has_remnant):
             return f"{kind} Whether matter is left depends on the black hole's spin."
-        return f"{kind} Matter is left outside with {percent(self.has_remnant)}."
+        return f"{kind} The chance that matter is left outside is {percent(self.has_remnant)}."
 
     @property
     def method(self) -> str:

@@ -25,7 +25,7 @@ _NOT_USED = ("relation", "disk", "ejecta", "max_mass_prior", "flat_radius_prior"
 @click.option(
     "--eos-prior",
     metavar="NAME|FILE|FOLDER",
-    help="A saved result of 'infer', or any EOS prior that it takes.  "
+    help="A saved result of 'infer', any EOS prior that it takes, or named EOSs such as SLy4,APR.  "
     "[default: what pulsars and nuclear theory say]",
 )
 @options.eos_columns

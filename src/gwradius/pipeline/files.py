@@ -13,7 +13,7 @@ from gwradius.constants import __version__
 from gwradius.errors import FileError, GwradiusError, GwradiusWarning, NoTidesError
 from gwradius.io.files.atomic import check_output
 from gwradius.io.posteriors import writing
-from gwradius.io.posteriors.labels import check_names
+from gwradius.io.posteriors.labels import check_names, whereabouts
 from gwradius.io.posteriors.reading import open_posteriors
 from gwradius.pipeline.convert import convert_with
 from gwradius.pipeline.remnant import model_names
@@ -89,7 +89,7 @@ def each_with_tides(
     passed: list[tuple[str, NoTidesError]] = []
     converted = False
     for post in posts:
-        name = f"{post.origin.path.name} ({post.label})" if post.origin else post.label
+        name = whereabouts(post)
         try:
             result = convert(post)
         except NoTidesError as error:

@@ -8,7 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from gwradius._support.layout import percent
 from gwradius._support.types import Array
+from gwradius.classification.known import shipped
+from gwradius.classification.result import Classification
 from gwradius.errors import GwradiusError, option
 from gwradius.pipeline.remnant import nsbh_columns, stored_remnant
 from gwradius.pipeline.results import reported
@@ -30,14 +33,16 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
     """Draw one histogram a row: the ensemble on top, then each model alone.
 
     Bars give the median and the 90% interval. Each row has its own scale. A bin that towers
-    over the rest, as a model's floor does, is cut short and labelled with its percentage.
+    over the rest, as a model's floor does, is cut short and labelled with its percentage. A model
+    that applies to only some of the samples has their percentage after its name.
 
     Where the signal does not measure the radius, these are the disk masses of `gwradius.classify`.
 
     Parameters
     ----------
     post
-        Anything that `gwradius.convert` takes, converted or not, or one event of an inference.
+        Anything that `gwradius.convert` takes, converted or not, a result of
+        `gwradius.classify`, or one event of an inference.
     ax : matplotlib.axes.Axes, optional
         Draw here instead of in a new figure.
     keep_prior : bool
@@ -55,10 +60,7 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
     >>> figure.axes[0].get_yticklabels()[0].get_text()
     'ensemble'
     """
-    post = reported(post, keep_prior=keep_prior)
-    title = style.literal(post.label)
-    if found := summarize_one(post, keep_prior=keep_prior).classification:
-        post, title = found.rows, f"{title}\nwith the EOS known from pulsars and nuclear theory"
+    post, title = _subject(post, keep_prior=keep_prior)
     rows = _rows(post)
     ends = np.array([quantiles(v, (1 - _SHOWN, _SHOWN), post.weights) for v in rows.values()])
     edges = np.linspace(min(ends.min(), 0), max(ends.max(), _NARROWEST), _BINS + 1)
@@ -88,6 +90,19 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
         return style.figure_of(ax)
 
 
+def _subject(post: Any, *, keep_prior: bool) -> tuple[Posterior, str]:
+    """Give the samples to draw, and the title."""
+    if not isinstance(post, Classification):
+        post = reported(post, keep_prior=keep_prior)
+        post = summarize_one(post, keep_prior=keep_prior).classification or post
+    title = style.literal(post.label)
+    if isinstance(post, Posterior):
+        return post, title
+    if post.assumes == shipped().description:
+        title += "\nwith the EOS known from pulsars and nuclear theory"
+    return post.rows, title
+
+
 def _rows(post: Posterior) -> dict[str, Array]:
     """Give the columns that hold anything, under the names to show."""
     record = stored_remnant(post)
@@ -107,5 +122,8 @@ def _rows(post: Posterior) -> dict[str, Array]:
     models = {}
     for name in (*record.models["disk_mass"], *nsbh_columns(post, "disk_mass")):
         if holds(values := post.ours(member_column("disk_mass", name))):
-            models[f"{name} (rejected)" if name in record.rejected else name] = values
+            shown = f"{name} (rejected)" if name in record.rejected else name
+            # Where a body may be a star or a black hole, each model is for one of those cases.
+            fraction = np.average(np.isfinite(values), weights=post.weights)
+            models[shown if fraction > 0.99 else f"{shown} ({percent(fraction)})"] = values
     return {"ensemble" if models else nsbh.foucart2018.name: post.ours("disk_mass")} | models

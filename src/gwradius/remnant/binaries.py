@@ -36,16 +36,16 @@ class DiskFlag(IntFlag):
     def meaning(self) -> str:
         """What one flag says, in words."""
         return {
-            DiskFlag.OUT_OF_RANGE: "outside the calibrated range of a disk model: extrapolated",
+            DiskFlag.OUT_OF_RANGE: "a disk model is outside its calibrated range: extrapolated",
             DiskFlag.NO_RADIUS: "a neutron star has no radius: no disk mass",
             DiskFlag.COMMON_RADIUS: "only Lambda-tilde is known: both stars have radius_common",
-            DiskFlag.ONE_BLACK_HOLE: "a neutron star and a black hole: their own formulae apply",
+            DiskFlag.ONE_BLACK_HOLE: "one body is a black hole: the formulae for that case apply",
             DiskFlag.NO_SPIN: "the black hole's aligned spin is unknown: no disk mass. "
             f"Supply it with {option('bh_spin', 'CHI')}",
-            DiskFlag.TWO_BLACK_HOLES: "two black holes: no matter is left",
+            DiskFlag.TWO_BLACK_HOLES: "both bodies are black holes: no matter is left",
             DiskFlag.CAPPED: "a draw was limited to what the lighter star can supply",
             DiskFlag.ABOVE_MAX_MASS: "a star with tides is heavier than the prior on M_TOV allows",
-            DiskFlag.EJECTA_OUT_OF_RANGE: "outside the calibrated range of an ejecta model: "
+            DiskFlag.EJECTA_OUT_OF_RANGE: "an ejecta model is outside its calibrated range: "
             "extrapolated",
             DiskFlag.MODEL_FAILED: "a formula is not finite: no value",
             DiskFlag.SPIN_FROM_CHI_EFF: "the black hole's spin is from chi_eff: the star is taken "

@@ -34,7 +34,7 @@ class Region:
     dropped: int
     """Rows left out because x or y is NaN or infinite."""
     density: Density = field(repr=False)
-    """The estimate itself: call it with x and y."""
+    """The estimate itself. Call it with x and y."""
 
     def contains(self, x: ArrayLike, y: ArrayLike) -> Mask:
         """Which points lie inside. NaN lies outside."""
@@ -42,7 +42,7 @@ class Region:
 
     @cached_property
     def lines(self) -> list[Array]:
-        """Its border, as closed rings of (x, y) rows: anticlockwise, but clockwise round holes."""
+        """Its border, as closed rings of (x, y) rows, which run clockwise only round holes."""
         return self.density.rings(self.threshold)
 
     @property

@@ -9,7 +9,7 @@ from gwradius._support.layout import html_page, paragraph, percent, table
 from gwradius.columns import CENTRAL_RADII, ENSEMBLES, MASSES, QUANTITIES, RADII, our_name
 from gwradius.radii.flags import MEANINGS, RadiusFlag
 from gwradius.record import Record
-from gwradius.sampling.prior import describe
+from gwradius.sampling.prior import describe, unknown_prior
 from gwradius.sampling.reweighting import RADIUS_RANGE
 from gwradius.sampling.verdict import Verdict
 from gwradius.stats.intervals import Interval
@@ -113,10 +113,7 @@ class Summary:
         if self.keep_prior:
             return self._advice_under_own_prior()
         if self.verdict is None:
-            return (
-                f"No result can be stated. {describe(prior)} State it with --sampling-prior: flat "
-                "for flat in each Lambda, flat-tilde, or the run's bilby prior file."
-            )
+            return f"No result can be stated. {unknown_prior(prior)}"
         if self.verdict == "not measured":
             return "Quote no radius: the numbers below follow the prior."
         results = " and ".join(map(self._result, self.quoted))
@@ -240,6 +237,8 @@ class Summary:
     @property
     def method(self) -> str:
         """The prior, the samples and the frame behind the numbers, in words."""
+        if self.prior_driven and not self.is_flat:
+            return f"Under the run's own prior. {self._facts()}."
         if not (self.is_flat and self.record.sampling_prior):
             return f"{self._facts()}."
         low, high = RADIUS_RANGE

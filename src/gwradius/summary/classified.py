@@ -12,7 +12,7 @@ from gwradius.classification.result import LEFT, PROBABILITIES, RADII
 from gwradius.columns import QUANTITIES
 from gwradius.errors import naming
 from gwradius.io.files.atomic import atomic_output
-from gwradius.io.posteriors.labels import named
+from gwradius.io.posteriors.labels import named, whereabouts
 from gwradius.io.posteriors.reading import read_many
 from gwradius.io.posteriors.writing import create
 from gwradius.pipeline.files import Printed, Request
@@ -20,7 +20,12 @@ from gwradius.pipeline.jobs import Outcome
 from gwradius.posterior import Posterior
 from gwradius.summary import tables
 
-_SHOWN = ("has_ns", "has_remnant", "has_mass_gap", "prompt_collapse")
+_SHOWN = {
+    "has_ns": "HasNS",
+    "has_remnant": "HasRemnant",
+    "has_mass_gap": "HasMassGap",
+    "prompt_collapse": "Prompt collapse",
+}
 
 
 class Options(NamedTuple):
@@ -39,7 +44,7 @@ def classify_file(
     path, output = paths
     results = []
     for post in named(read_many([path], request.labels, columns=request.columns), request.names):
-        with naming(f"{path.name} ({post.label})"):
+        with naming(whereabouts(post)):
             results.append(
                 classify_with(
                     post, request.settings, options.known, tides=options.tides, level=options.level
@@ -55,29 +60,17 @@ def _each(outcomes: Sequence[Outcome]) -> list[tuple[Outcome, dict[str, Any]]]:
     return [(o, analysis.data) for o in outcomes for analysis in o.analyses or [Printed({})]]
 
 
-def _mass(data: Mapping[str, Any], name: str) -> str:
-    quantity = QUANTITIES[name]
-    if name in data["upper_limits"]:
-        return quantity.format_limit(data["upper_limits"][name])
-    if found := data["quantities"].get(name):
-        return "{} [{}, {}]".format(*(quantity.format(found[k]) for k in ("median", "low", "high")))
-    return "-"
-
-
-def _cells(outcomes: Sequence[Outcome]) -> list[list[str]]:
-    """Give a row of text for each analysis, under the heads."""
-    rows = [["file", "label", *_SHOWN, "remnant_mass [Msun]"]]
-    for outcome, data in _each(outcomes):
-        if data:
-            chances = (percent(data[name]) or "unknown" for name in _SHOWN)
-            rows.append([str(outcome.path), data["label"], *chances, _mass(data, "remnant_mass")])
-        else:
-            rows.append([str(outcome.path), "failed", *["-"] * (len(_SHOWN) + 1)])
-    return rows
+def _results(data: Mapping[str, Any], markup: tables.Markup) -> list[str]:
+    """Give the probabilities and the remnant mass of one analysis; dashes if it failed."""
+    if not data:
+        return ["--"] * (len(_SHOWN) + 1)
+    chances = [markup.text(percent(data[name]) or "unknown") for name in _SHOWN]
+    decimals = QUANTITIES["remnant_mass"].decimals
+    return [*chances, tables.cell(tables.row_of(data), "remnant_mass", decimals, markup)]
 
 
 def _caption(options: Options) -> str:
-    """Say what the rows of `_cells` assume."""
+    """Say what the rows of a table assume."""
     update = ", updated by each signal's tides where it has them" if options.tides else ""
     return (
         f"Averaged over {options.known.description}{update}. Masses are medians with "
@@ -87,7 +80,10 @@ def _caption(options: Options) -> str:
 
 def as_text(outcomes: Sequence[Outcome], options: Options) -> str:
     """Give the outcomes as a table to read."""
-    return f"{table(_cells(outcomes), '<<>')}\n\n{_caption(options)}"
+    rows = [["file", "label", *_SHOWN, "remnant_mass [Msun]"]]
+    for outcome, data in _each(outcomes):
+        rows.append([str(outcome.path), data.get("label", "failed"), *_results(data, tables.PLAIN)])
+    return f"{table(rows, '<<>')}\n\n{_caption(options)}"
 
 
 def _columns(outcomes: Sequence[Outcome]) -> dict[str, list[Any]]:
@@ -113,7 +109,14 @@ def write_table(outcomes: Sequence[Outcome], options: Options, path: Path) -> No
     """Write the outcomes as CSV, LaTeX or Markdown, in place of any earlier table."""
 
     def lines(markup: tables.Markup) -> list[list[str]]:
-        return [list(map(markup.text, row)) for row in _cells(outcomes)]
+        found = _each(outcomes)
+        labels = [data.get("label", "") for _, data in found]
+        if not all(labels) or len(set(labels)) < len(labels):
+            labels = [f"{o.path.name} {data.get('label', '(failed)')}" for o, data in found]
+        rows = [["", *_SHOWN.values(), markup.head("remnant_mass")]]
+        for label, (_, data) in zip(labels, found, strict=True):
+            rows.append([markup.text(label), *_results(data, markup)])
+        return rows
 
     with atomic_output(path, force=True) as scratch:
         scratch.write_bytes(

@@ -53,6 +53,11 @@ class RemnantSummary:
     interval: str
     level: float
 
+    @property
+    def has_both_kinds(self) -> bool:
+        """Whether some samples have one black hole, and others do not."""
+        return 0 < self.flags.get(DiskFlag.ONE_BLACK_HOLE, 0) < 1
+
     def as_dict(self) -> dict[str, Any]:
         """Give the summary as JSON data."""
         return {
@@ -95,8 +100,10 @@ class RemnantSummary:
 
     def remarks(self) -> str:
         """Give the probability of prompt collapse, the flags and the notes, as sentences."""
-        flags = [f"{percent(part)} {flag.meaning}" for flag, part in self.flags.items()]
-        sentences = [f"Remnant flags: {'; '.join(flags)}."] if flags else []
+        sentences = [
+            f"In {percent(part)} of the samples, {flag.meaning}."
+            for flag, part in self.flags.items()
+        ]
         return " ".join([*self._collapse(), *sentences, *self.notes])
 
     def _collapse(self) -> list[str]:

@@ -56,6 +56,7 @@ class Row(msgspec.Struct, frozen=True):
     upper_limits: dict[str, float] = {}
     quantities: dict[str, Points] = {}
     notes: tuple[str, ...] = ()
+    classification: dict[str, Any] | None = None
 
     def points(self, name: str) -> Points:
         """Give a quantity's interval; NaN if it has none."""
@@ -94,18 +95,22 @@ def _spelled(name: str) -> str:
 
 LATEX = Markup(latex.escape, _typeset, "${}^{{+{}}}_{{-{}}}$", "$< {}$")
 _MARKDOWN = LATEX._replace(text=_markdown_text)
-_PLAIN = Markup(printable, _spelled, "{} +{} -{}", "< {}")
+PLAIN = Markup(printable, _spelled, "{} +{} -{}", "< {}")
 
 
 def _decimals(rows: Sequence[Row], name: str) -> int:
     """Give two figures to the narrowest interval of a quantity, so that all share one precision."""
-    widths = [row.points(name).high - row.points(name).low for row in rows if row.has(name)]
+    shown = [row for row in rows if row.has(name)]
+    # A limit of nothing would ask for any number of decimals.
+    shown = [row for row in shown if name not in ENSEMBLES or name not in row.upper_limits]
+    widths = [row.points(name).high - row.points(name).low for row in shown]
     most = QUANTITIES[name].decimals + 1 if QUANTITIES[name].unit else QUANTITIES[name].decimals
     narrowest = min((width for width in widths if width > 1e-9), default=0)
     return min(latex.decimals_for(narrowest), most) if narrowest else QUANTITIES[name].decimals
 
 
-def _cell(row: Row, name: str, decimals: int, markup: Markup) -> str:
+def cell(row: Row, name: str, decimals: int, markup: Markup) -> str:
+    """Give an interval, a limit or a dash."""
     if not row.has(name):
         return "--"
     found = row.points(name)
@@ -119,13 +124,13 @@ def _cell(row: Row, name: str, decimals: int, markup: Markup) -> str:
     return text
 
 
-def cells(rows: Sequence[Row], markup: Markup = _PLAIN) -> list[list[str]]:
+def cells(rows: Sequence[Row], markup: Markup = PLAIN) -> list[list[str]]:
     """Give the lines of the table, of which the first holds the heads."""
     lines = [["", *(markup.text(row.label) for row in rows)]]
     for name in NAMES:
         if any(row.has(name) for row in rows):
             decimals = _decimals(rows, name)
-            lines.append([markup.head(name), *(_cell(r, name, decimals, markup) for r in rows)])
+            lines.append([markup.head(name), *(cell(r, name, decimals, markup) for r in rows)])
     if any(row.verdict for row in rows):
         lines.append(["Radius", *(row.verdict or "--" for row in rows)])
     if len({row.prior for row in rows}) > 1:
@@ -142,9 +147,13 @@ def caption(rows: Sequence[Row]) -> str:
     }.get(priors.pop() if len(priors) == 1 else "", "")
     level = f"{100 * rows[0].level:g}%"
     limits = f", or {level} upper limits" if any(row.upper_limits for row in rows) else ""
-    return (
-        f"Medians with {level} credible intervals{limits}. Masses are in the source frame.{prior}"
-    )
+    sentences = f"Medians with {level} credible intervals{limits}. Masses are in the source frame."
+    sentences += prior
+    if found := next((row.classification for row in rows if row.classification), None):
+        sentences += (
+            f" Where the radius is not measured, the remnant is averaged over {found['assumes']}."
+        )
+    return sentences
 
 
 def as_latex(lines: Sequence[Sequence[str]], comment: str) -> str:

@@ -71,7 +71,8 @@ def read_eos_set(
 
     Examples
     --------
-    >>> bank = read_eos_set(["SLy4", "NL3"], weights=[3, 1])
+    >>> import gwradius as gr
+    >>> bank = gr.read_eos_set(["SLy4", "NL3"], weights=[3, 1])
     >>> bank.names.tolist(), bank.radius_1p4.round(1).tolist()
     (['SLy4', 'NL3'], [11.7, 14.6])
     """

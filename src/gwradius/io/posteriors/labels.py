@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gwradius.errors import GwradiusError
+from gwradius.io.files.containers import stem
 from gwradius.posterior import Posterior
 
 _LONGEST_NAME = 1000
@@ -27,6 +28,14 @@ def check_names(names: Sequence[str], labels: Sequence[str]) -> None:
             f"Found {len(names)} names for {len(labels)} analyses; give one for each of: "
             f"{', '.join(labels)}."
         )
+
+
+def whereabouts(post: Posterior) -> str:
+    """Name an analysis in a message: by its file, and by its label if that says more."""
+    if post.origin is None:
+        return post.label
+    path = post.origin.path
+    return path.name if stem(path) == post.label else f"{path.name} ({post.label})"
 
 
 def _distinct(posts: Sequence[Posterior]) -> list[str]:
