@@ -73,6 +73,17 @@ def _whole_command(scratch: Path) -> Iterator[Row]:
         yield Row(task, size, ours, "floor: h5py and numpy, radii only", floor)
 
 
+def _weak_signal(scratch: Path) -> Iterator[Row]:
+    """Where the radius is not measured, the summary also classifies the merger."""
+    seed = int(np.random.default_rng().integers(2**31))
+    post = gr.simulate("MPA1", 1, snr=10, samples=10**4, seed=seed)[0]
+    names = ("mass_1", "mass_2", "lambda_1", "lambda_2", "luminosity_distance", "chi_eff")
+    path = save_bilby({name: post[name] for name in names}, scratch / "weak.hdf5")
+    ours = time_command([GWRADIUS, "convert", path, "--force"], repeats=9)
+    peer = fastest("convert", ["bilby"], path, scratch / "peer.hdf5", budget=6)
+    yield Row("`convert`, a weak signal", "1e4", ours, *peer)
+
+
 def _files(scratch: Path, size: int) -> Iterator[tuple[str, Path, list[str]]]:
     """Each format, and the peers that can read it."""
     columns = samples(size)
@@ -118,15 +129,14 @@ def _files(scratch: Path, size: int) -> Iterator[tuple[str, Path, list[str]]]:
 
 
 def _formats(scratch: Path) -> Iterator[Row]:
-    for size, label in ((10_000, "1e4"), (300_000, "3e5")):
-        for name, path, routes in _files(scratch, size):
-            peer = fastest("read", routes, path, repeats=1) if routes else ("", None)
-            if routes and size > 10_000:  # On small files, converting is faster than their reading.
-                ours = time_command([GWRADIUS, "inspect", path], budget=1)
-                yield Row(f"`inspect`, {name}", label, ours, *peer, "2x")
-            ours = time_command([GWRADIUS, "convert", path, "--force"], budget=1)
-            only = f"{peer[0]}, reading only" if routes else ""
-            yield Row(f"`convert`, {name}", label, ours, only, peer[1])
+    for name, path, routes in _files(scratch, 300_000):
+        peer = fastest("read", routes, path, repeats=1) if routes else ("", None)
+        if routes:
+            ours = time_command([GWRADIUS, "inspect", path], budget=1)
+            yield Row(f"`inspect`, {name}", "3e5", ours, *peer, "2x")
+        ours = time_command([GWRADIUS, "convert", path, "--force"], budget=1)
+        only = f"{peer[0]}, reading only" if routes else ""
+        yield Row(f"`convert`, {name}", "3e5", ours, only, peer[1], "1x" if routes else "")
 
 
 def _catalogue(scratch: Path) -> Iterator[Row]:
@@ -137,8 +147,9 @@ def _catalogue(scratch: Path) -> Iterator[Row]:
             for name, values in samples(5000).items():
                 file["posterior"][name][:] = values
     command = [GWRADIUS, "convert", folder, "--jobs", 2]
-    yield Row("`convert` a folder", "1000 x 5000", time_command(command, repeats=1), target="30 s")
-    yield Row("the same again, all done", "1000 x 5000", time_command(command, repeats=1))
+    first, again = (time_command(command, repeats=1) for _ in range(2))
+    yield Row("`convert` a folder", "1000 x 5000", first, target="30 s")
+    yield Row("`convert` that folder again", "1000 x 5000", again, "the first run", first, "5x")
     shutil.rmtree(folder)
 
 
@@ -182,7 +193,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     ours = time_command([sys.executable, "-c", "import gwradius"])
     yield Row("`import gwradius`", "", ours, "floor: Python starting", python)
     yield Row("`--help`", "", time_command([GWRADIUS, "--help"]), "floor: Python starting", python)
-    for part in (_whole_command, _calls, _formats, _catalogue, _metafile):
+    for part in (_whole_command, _weak_signal, _calls, _formats, _catalogue, _metafile):
         yield from part(scratch)
 
 

@@ -94,11 +94,18 @@ def rows(scratch: Path) -> Iterator[Row]:
         ours = time_command([GWRADIUS, "plot", EXAMPLE, *flags, "-o", pdf, "--force"], repeats=2)
         script = [sys.executable, "-c", BILBY_SCRIPT, EXAMPLE, pdf, peer_name]
         peer = time_command(script, repeats=2)
-        task = " ".join(["gwradius plot", *flags])
+        task = f"`{' '.join(['plot', *flags])}`"
         yield Row(task, text, ours, f"bilby and {peer_name}", peer, "2x")
     for verb, output in [("compare", pdf), ("report", scratch / "report.html")]:
         ours = time_command([GWRADIUS, verb, EXAMPLE, "-o", output, "--force"], repeats=2)
-        yield Row(f"gwradius {verb}", text, ours)
+        yield Row(f"`{verb}`", text, ours)
+
+    seed = int(np.random.default_rng().integers(2**31))
+    gr.simulate("MPA1", 10, snr=(12, 100), samples=8000, seed=seed).write(scratch / "ten")
+    command = [GWRADIUS, "report", *sorted(scratch.glob("ten/*.npz")), "--force", "-o"]
+    for task, name, target in (("`report`", "all.html", "5 s"), ("`report -o x.tex`", "x.tex", "")):
+        ours = time_command([*command, scratch / name], repeats=2)
+        yield Row(task, "10 x 8000", ours, target=target)
 
 
 if __name__ == "__main__":

@@ -19,10 +19,11 @@ def rows(scratch: Path) -> Iterator[Row]:
         each = time_call(partial(list, mergers)).seconds / len(mergers)
         yield Row(f"`gr.simulate`, {case}", "per event of 1000 samples", Timing(each))
 
-    command = [GWRADIUS, "simulate", "SLy4", "--detector", "ET", "--samples", 1000, "-n", 10_000]
-    for ending, target in (("npz", "60 s"), ("hdf5", "")):
-        timing = time_command([*command, "--file-format", ending, "-o", scratch / ending])
-        yield Row(f"`gwradius simulate`, {ending}", "10,000 events", timing, target=target)
+    command = [GWRADIUS, "simulate", "SLy4", "--detector", "ET", "--samples", 1000]
+    for ending, count, target in (("npz", 10_000, "60 s"), ("hdf5", 1000, "")):
+        options = ["-n", count, "--file-format", ending, "-o", scratch / ending]
+        timing = time_command([*command, *options], repeats=1)
+        yield Row(f"`simulate`, {ending}", f"{count:,} events", timing, target=target)
 
 
 if __name__ == "__main__":

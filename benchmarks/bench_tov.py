@@ -10,7 +10,7 @@ from pathlib import Path
 
 import lalsimulation
 import numpy as np
-from harness import GWRADIUS, Row, Timing, main, time_call, time_command
+from harness import GWRADIUS, IS_CPU_TIME, Row, Timing, main, time_call, time_command
 
 from gwradius.io.eos_priors import load_eos_prior
 from gwradius.io.eos_tables import eos_curve
@@ -58,8 +58,9 @@ def kernel_rows(spectral: Eos, lal_star: float) -> Iterator[Row]:
     size, peer = f"{CURVES * STARS:,} stars", Timing(lal_star * CURVES * STARS)
     one = time_call(lambda: solve(spectral))
     yield Row("TOV kernel, spectral, one core", size, one, LAL, peer, "100x")
-    two = time_call(lambda: solve(spectral, jobs=2))
-    yield Row("TOV kernel, spectral, two threads", size, two, "one thread", one, "1.7x")
+    if not IS_CPU_TIME:
+        two = time_call(lambda: solve(spectral, jobs=2))
+        yield Row("TOV kernel, spectral, two threads", size, two, "one thread", one, "1.7x")
     for name in ("polytrope", "sound-speed", "hybrid"):
         eos = heavy_draws(name)[0]
         ours = time_call(lambda eos=eos: solve(eos), budget=1)

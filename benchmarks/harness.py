@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 GWRADIUS = str(Path(sys.executable).with_name("gwradius"))
+IS_CPU_TIME = os.environ.get("BENCHMARK_CLOCK") == "cpu"
+"""Whether times are CPU seconds, which other work on the machine disturbs less."""
+_clock = time.process_time if IS_CPU_TIME else time.perf_counter
 
 # A child's peak memory starts at its parent's, so commands are started by this small process.
 _LAUNCHER = """
@@ -17,7 +20,8 @@ import os, subprocess, sys, time
 start = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 1024))
+megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -47,18 +51,18 @@ def _best(measure: Callable[[], Timing], repeats: int, budget: float) -> Timing:
 
 
 def time_call(function: Callable[[], object], *, repeats: int = 5, budget: float = 3) -> Timing:
-    """Best wall time of up to `repeats` calls, stopping once `budget` seconds are spent."""
+    """Best time of up to `repeats` calls, stopping once `budget` seconds are spent."""
 
     def measure() -> Timing:
-        start = time.perf_counter()
+        start = _clock()
         function()
-        return Timing(time.perf_counter() - start)
+        return Timing(_clock() - start)
 
     return _best(measure, repeats, budget)
 
 
 def time_command(argv: Iterable[object], *, repeats: int = 5, budget: float = 3) -> Timing:
-    """Best wall time of a whole command, with its peak memory."""
+    """Best time of a whole command, with its peak memory."""
     command = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, argv)]
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
@@ -66,7 +70,8 @@ def time_command(argv: Iterable[object], *, repeats: int = 5, budget: float = 3)
         done = subprocess.run(command, capture_output=True, text=True, env=environment)
         if done.returncode:
             raise RuntimeError(done.stderr[-2000:])
-        return Timing(*map(float, done.stdout.split()))
+        wall, cpu, megabytes = map(float, done.stdout.split())
+        return Timing(cpu if IS_CPU_TIME else wall, megabytes)
 
     return _best(measure, repeats, budget)
 
