@@ -145,7 +145,7 @@ def test_named_equations_of_state_can_be_the_set():
     result = gr.classify(samples, eos_prior="SLy4,MPA1")
     assert result.neutron_star_1 == pytest.approx(0.5, abs=0.01)
     labels = [label.get_text() for label in gr.plot.disk_masses(result).axes[0].get_yticklabels()]
-    assert "kruger2020 (50.0%)" in labels
+    assert "kruger2020\n(50.0%)" in labels
 
 
 def test_the_command_takes_a_folder(run, tmp_path):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import Any, TypeVar
 
-from gwradius.errors import GwradiusError, is_on_command_line, on_command_line
+from gwradius.errors import GwradiusError, is_on_command_line, on_command_line, option
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -69,7 +69,7 @@ def _in_order(
             if on_crash is None:
                 raise GwradiusError(
                     "A worker process keeps dying, perhaps for lack of memory. Finished work is "
-                    "kept: run the same command again, with fewer --jobs."
+                    f"kept: run the same again, with a lower {option('jobs')}."
                 ) from error
             return on_crash(task)
         return result

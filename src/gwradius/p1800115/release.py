@@ -11,7 +11,7 @@ import numpy as np
 
 from gwradius._support.paths import cache_folder
 from gwradius._support.types import Array, PathLike
-from gwradius.errors import GwradiusError, GwradiusWarning
+from gwradius.errors import GwradiusError, GwradiusWarning, option
 from gwradius.fit import Citation
 from gwradius.io.files.atomic import atomic_output
 
@@ -102,7 +102,7 @@ def find(folder: PathLike | None = None) -> dict[Release, Path]:
     if not found:
         raise GwradiusError(
             f"Found no LIGO-P1800115 samples in {place}. Run 'gwradius fetch' to download them, "
-            f"or pass --folder with a folder that holds files such as {ANALYSES[0].file}."
+            f"or pass {option('folder')} with a folder that holds files such as {ANALYSES[0].file}."
         )
     return found
 

@@ -34,7 +34,7 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
 
     Bars give the median and the 90% interval. Each row has its own scale. A bin that towers
     over the rest, as a model's floor does, is cut short and labelled with its percentage. A model
-    that applies to only some of the samples has their percentage after its name.
+    that applies to only some of the samples has their percentage under its name.
 
     Where the signal does not measure the radius, these are the disk masses of `gwradius.classify`.
 
@@ -80,7 +80,8 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
             low, median, high = interval(values, post.weights)
             ax.plot([low, high], [-index, -index], color=colour, lw=2, solid_capstyle="butt")
             ax.plot(median, -index, "o", color=colour, mfc="white", ms=4)
-        ax.set_yticks(0.2 - np.arange(len(rows)), [style.literal(name) for name in rows])
+        names = ["\n".join(map(style.literal, name.splitlines())) for name in rows]
+        ax.set_yticks(0.2 - np.arange(len(rows)), names)
         ax.yaxis.set_minor_locator(NullLocator())
         ax.tick_params(axis="y", which="both", left=False, right=False)
         ax.set_xlim(edges[0] - 0.02 * edges[-1], edges[-1])
@@ -125,5 +126,5 @@ def _rows(post: Posterior) -> dict[str, Array]:
             shown = f"{name} (rejected)" if name in record.rejected else name
             # Where a body may be a star or a black hole, each model is for one of those cases.
             fraction = np.average(np.isfinite(values), weights=post.weights)
-            models[shown if fraction > 0.99 else f"{shown} ({percent(fraction)})"] = values
+            models[shown if fraction > 0.95 else f"{shown}\n({percent(fraction)})"] = values
     return {"ensemble" if models else nsbh.foucart2018.name: post.ours("disk_mass")} | models

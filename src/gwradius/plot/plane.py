@@ -115,7 +115,9 @@ def mass_radius(
             if injection:
                 _draw_injection(sheet, post, stars)
         entries = sheet.names + [(artist, text) for text, artist in sheet.key.items()]
-        spare = style.PALETTE[max(len(posts), 3) :]
+        spare = list(style.PALETTE[max(len(posts), 3) :])
+        if len(posts) > 1:  # Sky blue would pass for the first analysis's second star.
+            spare.sort(key=lambda colour: colour == style.SKY)
         entries += overlays.draw_pulsars(plane, pulsars, spare, sheet.levels)
 
         shared = all(star.quantity == "radius_common" for stars in everyone for star in stars)

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -67,7 +67,7 @@ class Row(msgspec.Struct, frozen=True):
         return math.isfinite(self.points(name).median) and name not in self.prior_driven
 
 
-def row_of(summary: dict[str, Any]) -> Row:
+def row_of(summary: Mapping[str, Any]) -> Row:
     """Read the JSON data of a summary."""
     return msgspec.convert(summary, Row)
 
