@@ -139,6 +139,13 @@ def test_probabilities_are_calibrated_when_the_set_holds_the_truth(name):
         assert true[rows].mean() == pytest.approx(said[rows].mean(), abs=3 * error)
 
 
+def test_an_analysis_is_picked_as_convert_picks_it(tmp_path):
+    both = [gr.Posterior(masses(1.4, 1.3), "stars"), gr.Posterior(masses(30, 20), "holes")]
+    gr.write(both, tmp_path / "both.npz")
+    assert gr.classify(tmp_path / "both.npz", label="holes").has_ns == 0
+    assert gr.classify({"a": 1.4, "mass_2_source": 1.3}, columns={"a": "mass_1_source"}).has_ns == 1
+
+
 def test_named_equations_of_state_can_be_the_set():
     samples = masses(2.2, 1.4, spin_1z=0.0)
     assert gr.classify(samples, eos_prior="sly4").neutron_star_1 == 0

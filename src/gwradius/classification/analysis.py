@@ -15,6 +15,7 @@ from gwradius.classification.result import Classification, summed_up
 from gwradius.constants import DEFAULT_SEED, HEAVIEST_NEUTRON_STAR, __version__
 from gwradius.errors import GwradiusError, option
 from gwradius.inference.events.event import Event, fit_event
+from gwradius.io.posteriors.aliases import ColumnsOption
 from gwradius.io.posteriors.objects import as_posterior
 from gwradius.pipeline.inputs import binary_of, physical_inputs, prior_of, with_spins
 from gwradius.pipeline.parameters import Parameters
@@ -32,6 +33,8 @@ _MOST_SAMPLES = 20_000
 def classify(
     samples: Any,
     *,
+    label: str | None = None,
+    columns: ColumnsOption = None,
     eos_prior: Any = None,
     eos_columns: Any = None,
     eos_units: Any = None,
@@ -65,7 +68,7 @@ def classify(
         Whether to use the event's tides. ligo.em_bright does not.
     level : float
         The probability that each interval or limit holds.
-    redshift, source_frame, cosmology, sampling_prior, bh_spin, disk_models, seed
+    label, columns, redshift, source_frame, cosmology, sampling_prior, bh_spin, disk_models, seed
         As for `gwradius.convert`.
 
     Returns
@@ -92,7 +95,8 @@ def classify(
     )
     level = number_option("level", level, 0.01, 0.999)
     known = known_eos(eos_prior, columns=eos_columns, units=eos_units, weights=eos_weights)
-    return classify_with(as_posterior(samples), settings, known, tides=tides, level=level)
+    post = as_posterior(samples, columns, label)
+    return classify_with(post, settings, known, tides=tides, level=level)
 
 
 def classify_with(

@@ -204,7 +204,7 @@ def read(path: PathLike, label: str | None = None, *, columns: ColumnsOption = N
         if len(labels) > 1:
             raise GwradiusError(
                 f"{path} holds {len(labels)} analyses: {listing(labels, 50)}. "
-                "Pick one with gwradius.read(path, label=...), or take all with gwradius.read_all."
+                f"Pick one with {option('label')}."
             )
         return file.load(labels[0])
 
