@@ -16,4 +16,4 @@ DEFAULT_RELATION = "bejger2025"
 DEFAULT_SEED = 170817
 
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
