@@ -24,6 +24,7 @@ FAMILIES = {
     "spectral": ("curves/spectral.npz", None),
     "dietrich": ("sets/dietrich2020_curves.npz", None),
     "nmma": ("sets/nmma_macro", "radius,mass,lambda"),
+    "nmma-tables": ("sets/nmma_micro", None),
 }
 CASES = {"weak": (1, 12), "moderate": (1, 32), "loud": (10, 400)}
 """The number of events and their signal-to-noise ratio."""

@@ -106,21 +106,37 @@ class Matter:
     def from_eos(eos: Eos, density: Array | None = None) -> "Matter":
         """Tabulate a batch, given the baryon density at its points or else deriving that."""
         log_density = np.log(baryon_density(eos) if density is None else density)
-        log_energy = np.log(eos.energy)
-        table = np.empty((2, len(eos), len(DENSITIES)))
-        for row, known in enumerate(log_density):
-            table[0, row] = np.interp(_LOG_DENSITIES, known, eos.log_pressure[row], np.nan, np.nan)
-            table[1, row] = np.interp(_LOG_DENSITIES, known, log_energy[row], np.nan, np.nan)
-        pressures, energies = np.exp(table)
+        lower, fraction = _cells(log_density)
+        low_p, high_p = eos.log_pressure.take(lower), eos.log_pressure.take(lower + 1)
+        low_e, high_e = eos.energy.take(lower), eos.energy.take(lower + 1)
+        rise = np.log(high_e / low_e)
+        pressures = np.exp(low_p + (high_p - low_p) * fraction)
+        energies = low_e * np.exp(rise * fraction)
         # In stiff matter the pressure is taken as linear in the energy density, so that the speed
         # of sound between two points never exceeds what the points themselves imply.
-        pressure = np.exp(eos.log_pressure)
-        end_ratio = (pressure / eos.energy)[:, 1:]
-        is_stiff = np.diff(eos.log_pressure) * end_ratio > _STIFF * np.diff(log_energy)
-        for row, known in enumerate(eos.energy):
-            stiff = is_stiff[row, np.searchsorted(known[1:-1], energies[row])]
-            pressures[row, stiff] = np.interp(energies[row, stiff], known, pressure[row])
+        first, last = np.exp(low_p), np.exp(high_p)
+        is_stiff = (high_p - low_p) * last > _STIFF * rise * high_e
+        with np.errstate(invalid="ignore", divide="ignore"):
+            linear = first + (last - first) * (energies - low_e) / (high_e - low_e)
+        pressures = np.where(is_stiff & (rise > 0), linear, pressures)
         return Matter(*np.array([pressures / MEV_PER_FM3, energies / MEV_PER_FM3], np.float32))
+
+
+def _cells(log_density: Array) -> tuple[NDArray[np.intp], Array]:
+    """Place `DENSITIES` among the rising points of each row.
+
+    Gives the flat index of the point below each, and how far on it lies towards the next point.
+    That is NaN beyond the ends of the row.
+    """
+    (rows, points), width = log_density.shape, len(DENSITIES) + 1
+    row = np.arange(rows)[:, None]
+    places = np.searchsorted(_LOG_DENSITIES, log_density) + width * row
+    counts = np.bincount(places.ravel(), minlength=rows * width).reshape(rows, width)
+    lower = np.clip(counts[:, :-1].cumsum(axis=1) - 1, 0, points - 2) + points * row
+    low, high = log_density.take(lower), log_density.take(lower + 1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        fraction = (_LOG_DENSITIES - low) / (high - low)
+    return lower, np.where((fraction >= 0) & (fraction <= 1), fraction, np.nan)
 
 
 def _locate(density: ArrayLike, nodes: Array) -> tuple[Any, Array]:
