@@ -24,7 +24,9 @@ _LOGS = {
     f"log10_{name}": " ".join(f"log10_{other}" for other in others.split())
     for name, others in _NAMES.items()
 }
-_HEADINGS = Vocabulary(_NAMES | _LOGS | WEIGHT_NAMES, UNITS, any_unit=True)
+_HEADINGS = Vocabulary(
+    _NAMES | _LOGS | WEIGHT_NAMES | {"eos": "eos_id eos_index"}, UNITS, any_unit=True
+)
 _PARTS = ("dynamical_mass", "wind_mass")
 
 
@@ -51,6 +53,13 @@ def read_mass_samples(source: Any, quantity: str, columns: Any = None) -> MassSa
 
 def _samples(source: Any, quantity: str, columns: Any) -> MassSamples:
     table = read_columns(source, _HEADINGS, Stated(columns, prefix="kilonova_"))
+    if table.has("eos"):
+        name = table.names[table.position("eos")]
+        raise GwradiusError(
+            f"The column {name!r} shows a joint fit, which already holds the merger and a prior on "
+            "the equation of state. Give a fit to the light curve alone or, if this is one, pass "
+            f"{table.skip(name)}."
+        )
     meanings = _stored_as(table, [quantity])
     if not meanings and quantity == "ejecta_mass":
         meanings = _stored_as(table, list(_PARTS))

@@ -118,6 +118,7 @@ def test_the_prior_of_light_curve_samples_is_divided_out(tmp_path):
         (("under", 0.05, 0.01), "a limit"),
         ({"mej": np.full(200, -1.3)}, "starts with log10_"),
         ({"log10_mej_dyn": np.full(200, -2.0)}, "both 'mej_dyn' and 'mej_wind'"),
+        ({"log10_mej": np.linspace(-2, -1, 200), "EOS": np.arange(200)}, "a joint fit"),
         (np.linspace(0.01, 0.05, 20), "at least 100"),
     ],
 )
