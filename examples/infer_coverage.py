@@ -20,11 +20,12 @@ FAMILIES = {
     "polytropes": ("curves/bejger2025_validation.dat", "radius,mass,lambda,k2"),
     "capano": ("curves/capano2020_nsat.npz", None),
     "hybrid": ("curves/hybrid.npz", None),
-    "lal": ("curves/lal_named.npz", None),
+    "named": ("curves/lal_named.npz", None),
     "spectral": ("curves/spectral.npz", None),
     "dietrich": ("sets/dietrich2020_curves.npz", None),
     "nmma": ("sets/nmma_macro", "radius,mass,lambda"),
     "nmma-tables": ("sets/nmma_micro", None),
+    "twin": ("sets/twin_stars_macro-DBHF_2010.csv", None),
 }
 CASES = {"weak": (1, 12), "moderate": (1, 32), "loud": (10, 400)}
 """The number of events and their signal-to-noise ratio."""
