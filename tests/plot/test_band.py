@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import gwradius as gr
-from gwradius.plot import style
+from gwradius.plot import marks, style
 from gwradius.plot.band import mass_radius_band
 
 
@@ -53,6 +53,11 @@ def legend(figure):
     return [text.get_text() for text in figure.legends[0].get_texts()]
 
 
+def prior_lines(figure):
+    dotted = [line for line in figure.axes[0].lines if line._unscaled_dash_pattern == marks.DOTS]
+    return [line.get_color() for line in dotted]
+
+
 def test_results_overlay_once_each_and_steps_likewise(result):
     options = {"eos_prior": "polytrope", "bank_size": 2000, "named_eos": (), "samples": 300}
     steps = gr.infer(constraints="GW170817,GW190425", stepwise=True, **options)
@@ -73,3 +78,8 @@ def test_results_overlay_once_each_and_steps_likewise(result):
         "pulsar",
     ]
     assert legend(gr.plot.eos_bands(steps))[:2] == ["GW170817", "+ GW190425"]
+
+    assert prior_lines(figure) == ["red", "red", "teal", "teal"]
+    assert prior_lines(mass_radius_band(steps)) == [style.GREY] * 2
+    plane = gr.plot.mass_radius([result[0], *steps], color=["red", "teal", "blue"])
+    assert prior_lines(plane) == ["red", "red", "teal", "teal"]

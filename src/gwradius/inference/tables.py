@@ -45,7 +45,7 @@ def ranking(record: InferenceRecord) -> str:
         return ""
     rows = [["Your EOSs", "radius_1p4", "max_mass", "ln B", "probability", ""]]
     for rank in record.ranking:
-        factor = "ruled out" if rank.ln_bayes_factor is None else f"{rank.ln_bayes_factor:.2f}"
+        factor = "ruled out" if rank.ln_bayes_factor is None else f"{rank.ln_bayes_factor:z.2f}"
         remark = "maximum mass too low" if rank.max_mass < record.min_max_mass else ""
         sizes = _sizes(rank.radius_1p4, rank.max_mass)
         rows.append([f"  {rank.eos}", *sizes, factor, percent(rank.probability), remark])

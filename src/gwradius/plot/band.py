@@ -65,7 +65,7 @@ def mass_radius_band(
     xray : str, table or list
         Mass-radius samples from X-ray measurements, as files or tables.
     prior : bool
-        Show the edges of the first result's prior.
+        Show the edges of the prior: in grey, or in each result's colour if their priors differ.
     xlim, ylim : pair of float, optional
         The limits of the radius in km, and of the mass in solar masses.
     xlabel, ylabel : str, optional
@@ -243,10 +243,10 @@ def _entries(layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
 def _draw_radii(axes: Axes, layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
     entries, top = _entries(layers, prior=prior), 0.0
     mass = np.array(layers[0].band.mass)
-    if prior:
-        ends = np.array(layers[0].band.prior, dtype=float)[[0, -1]]
-        axes.plot(ends.T, mass, color=style.GREY, **marks.PRIOR)
     for layer in layers:
+        if prior and layer.prior_colour is not None:
+            ends = np.array(layer.band.prior, dtype=float)[[0, -1]]
+            axes.plot(ends.T, mass, color=layer.prior_colour, **marks.PRIOR)
         edges, reach = layer.radius_edges(), np.array(layer.band.reach or [1] * len(mass), float)
         # The two parts share the row at which the band turns conditional.
         last = int(np.flatnonzero(reach >= _CONDITIONAL).max(initial=0))
@@ -282,9 +282,9 @@ def _draw_matter(axes: Axes, layers: list[Layer], name: str, *, prior: bool) -> 
         band, edges = layer.matter_edges(name)
         density = np.array(band.density) / SATURATION
         _draw_layer(axes, layer, density, edges, upright=False)
-        if prior and layer is layers[0]:
+        if prior and layer.prior_colour is not None:
             ends = np.array(band.prior, dtype=float)[[0, -1]]
-            axes.plot(density, ends.T, color=style.GREY, **marks.PRIOR)
+            axes.plot(density, ends.T, color=layer.prior_colour, **marks.PRIOR)
     axes.set(xlabel=_DENSITY_LABEL, ylabel=style.label(name))
     if name == "pressure":
         axes.set(xscale="log", yscale="log")

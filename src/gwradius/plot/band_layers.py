@@ -31,6 +31,8 @@ class Layer:
     is_step: bool
     is_alone: bool
     opacity: float
+    prior_colour: Any
+    """None if an earlier layer shows the same prior."""
 
     @property
     def legend(self) -> str:
@@ -99,12 +101,24 @@ def layers_of(results: Any, labels: Any, color: Any, levels: Any) -> list[Layer]
     colours, levels = marks.checked_colours(color, len(sources)), marks.checked_levels(levels)
     # Of more than two bands only the last is shaded, since their colours would mix to grey.
     opacities = {1: [0.24], 2: [0.13, 0.13]}.get(len(sources), [0.0] * (len(sources) - 1) + [0.24])
+    priors = prior_colours([parts[0] for parts in groups], colours)
     return [
         Layer(
             *(names[place], colours[place], levels, source.band, source.density_bands),
-            *(groups[place], is_stepwise, len(sources) == 1, opacities[place]),
+            *(groups[place], is_stepwise, len(sources) == 1, opacities[place], priors[place]),
         )
         for place, source in enumerate(sources)
+    ]
+
+
+def prior_colours(results: Sequence[Posterior], colours: Sequence[Any]) -> list[Any]:
+    """Give the colour of each result's prior: grey if all share it, and None for a repeat."""
+    records = [post.inference_record() for post in results]
+    priors = [(record.eos_prior, record.min_max_mass) for record in records]
+    if len(set(priors)) == 1:
+        colours = [style.GREY] * len(priors)
+    return [
+        None if priors[place] in priors[:place] else colour for place, colour in enumerate(colours)
     ]
 
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from gwradius._support.types import Array
 from gwradius.pipeline.results import column
 from gwradius.plot import marks, overlays, style
+from gwradius.plot.band_layers import prior_colours
 from gwradius.plot.subjects import listed, posteriors
 from gwradius.posterior import Posterior
 from gwradius.stats.intervals import quantiles
@@ -110,10 +111,12 @@ def mass_radius(
             _name_stars(sheet, post, stars, tones, named=labels is not None)
             _draw_stars(sheet, post, stars, tones)
             marginals = _draw_radii(sheet, post, stars, tones)
-            if prior:
+            if prior and not post.is_inferred:
                 _draw_prior(sheet, post, stars, marginals)
             if injection:
                 _draw_injection(sheet, post, stars)
+        if prior:
+            _draw_eos_priors(sheet, posts, colours)
         entries = sheet.names + [(artist, text) for text, artist in sheet.key.items()]
         spare = list(style.PALETTE[max(len(posts), 3) :])
         if len(posts) > 1:  # Sky blue would pass for the first analysis's second star.
@@ -214,24 +217,31 @@ def _draw_prior(
     sheet: _Sheet, post: Posterior, stars: list[Star], marginals: Mapping[str, Any]
 ) -> None:
     """Draw the prior as dotted marginals or, failing those, as the edges of its 90% range."""
-    if post.is_inferred:
-        band = post.inference_record().band
-        edges = np.array(band.prior, dtype=float)[[0, -1]]
-        _draw_edges(sheet, edges, np.array(band.mass))
-        return
     draws = radius_prior(post)
     marginals = {name: colour for name, colour in marginals.items() if name in draws}
     if marginals and not sheet.top:
         ends = quantiles(draws[stars[-1].quantity], [0.05, 0.95])
-        _draw_edges(sheet, np.column_stack([ends, ends]), np.array([0.0, 10.0]))
+        _draw_edges(sheet, np.column_stack([ends, ends]), np.array([0.0, 10.0]), style.GREY)
     for name, colour in marginals.items():
         if sheet.top and marks.draw_marginal(sheet.top, draws[name], None, colour, **marks.PRIOR):
             sheet.key["Prior"] = marks.prior_stroke()
 
 
-def _draw_edges(sheet: _Sheet, edges: Array, mass: Array) -> None:
+def _draw_eos_priors(sheet: _Sheet, posts: Sequence[Posterior], colours: Sequence[Any]) -> None:
+    """Draw the edges of the 90% range of each distinct prior among the results of `infer`."""
+    places = [place for place, post in enumerate(posts) if post.is_inferred]
+    results = [posts[place] for place in places]
+    shown = prior_colours(results, [colours[place] for place in places])
+    for post, colour in zip(results, shown, strict=True):
+        if colour is not None:
+            band = post.inference_record().band
+            edges = np.array(band.prior, dtype=float)[[0, -1]]
+            _draw_edges(sheet, edges, np.array(band.mass), colour)
+
+
+def _draw_edges(sheet: _Sheet, edges: Array, mass: Array, colour: Any) -> None:
     for edge in edges:
-        line = marks.prior_stroke(style.GREY)
+        line = marks.prior_stroke(colour)
         line.set_data(edge, mass)
         sheet.plane.add_artist(line)  # Unlike plot, this leaves the limits alone.
     sheet.key["Prior, 90%"] = marks.prior_stroke(style.GREY)

@@ -59,8 +59,8 @@ def checked_table(
         if (strays := _crust_strays(values[rows], energy[rows], slack)).any():
             notes.append(
                 f"The {name} is out of order in the crust, at "
-                f"{energy[rows[strays][0]] / GRAM_PER_CM3:.2g} g/cm^3. Rows left out: "
-                f"{listing(map(str, rows[strays] + 1))}."
+                f"{energy[rows[strays][0]] / GRAM_PER_CM3:.2g} g/cm^3. The rows left out are "
+                f"numbered {listing(map(str, rows[strays] + 1))}."
             )
             rows = rows[~strays]
     refuse(

@@ -54,7 +54,8 @@ def requested(constraints: Any) -> list[str | Constraint]:
         elif isinstance(item, Constraint):
             found.append(item)
         elif callable(item):
-            found.append(Constraint(getattr(item, "__name__", "a function"), item))
+            name = getattr(item, "__name__", "")
+            found.append(Constraint(name if name.isidentifier() else "your function", item))
         else:
             raise GwradiusError(
                 f"{option('constraints')} takes names, gr.Constraint objects and functions of a "
