@@ -121,6 +121,9 @@ def rows(scratch: Path) -> Iterator[Row]:
         task = "`infer`, metamodel, bank included"
         yield row(task, "GW170817, 2 pulsars", *metamodel, target="4 s", repeats=1)
         yield row("`infer --with` all built in", "9 constraints", "--with", BUILT_IN, target="10 s")
+        kilonova = ["--with", "GW170817,pulsars", "--ejecta-mass", 0.05, 0.01]
+        yield row("`infer` with a kilonova", "GW170817, 2 pulsars", *kilonova)
+        yield row("`infer --stepwise`", "6 steps", "--with", BUILT_IN, "--stepwise", repeats=1)
 
         folder = scratch / "tables"
         write_tables(folder, 5000)
