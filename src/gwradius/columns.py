@@ -35,7 +35,7 @@ class Quantity(NamedTuple):
         return f"{self.symbol} [{_TYPESET.get(self.unit, self.unit)}]"
 
     def format(self, value: float) -> str:
-        """A value at this quantity's precision; a dash for NaN."""
+        """Give a value at this quantity's precision; a dash for NaN."""
         return f"{value:.{self.decimals}f}" if value == value else "-"
 
     def format_limit(self, value: float) -> str:
@@ -103,20 +103,20 @@ QUANTITIES = {
 
 
 def unit_of(name: str) -> str:
-    """The unit of a column; empty for a pure number."""
+    """Give the unit of a column; empty for a pure number."""
     return QUANTITIES[name].unit if name in QUANTITIES else ""
 
 
 def free_name(name: str, taken: Container[str]) -> str:
-    """The name for a column that we add: its usual one, or with the suffix if that is taken."""
+    """Name a column that we add: as usual, or with the suffix if that name is taken."""
     return name + SUFFIX if name in taken else name
 
 
 def our_name(name: str, present: Container[str]) -> str:
-    """The name under which our version of a column is found among those `present`."""
+    """Give the name under which our version of a column is found among those `present`."""
     return name + SUFFIX if name + SUFFIX in present else name
 
 
 def usual_name(name: str) -> str:
-    """A column's name without the suffix."""
+    """Give a column's name without the suffix."""
     return name.removesuffix(SUFFIX)

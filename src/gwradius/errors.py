@@ -43,7 +43,7 @@ def on_command_line() -> Iterator[None]:
 
 
 def is_on_command_line() -> bool:
-    """Whether `option` gives flags now."""
+    """Tell whether `option` gives flags now."""
     return _as_flags
 
 

@@ -38,7 +38,7 @@ class Citation:
         return f"{who} {self.year}, {where}" if where else f"{who} {self.year}"
 
     def bibtex(self) -> str:
-        """The BibTeX entry."""
+        """Give the BibTeX entry."""
         fields = {"author": self.authors, "title": f"{{{self.title}}}", "year": str(self.year)}
         if self.journal:
             fields["journal"] = self.journal
@@ -70,7 +70,7 @@ class Fit(Generic[Error]):
             return np.asarray(self.function(*(values[name] for name in self.inputs)), dtype=float)
 
     def outside(self, values: Mapping[str, Any]) -> Mask:
-        """Which points lie outside the calibrated range. NaN does not count as outside."""
+        """Tell which points lie outside the calibrated range. NaN does not count as outside."""
         result = np.zeros(np.broadcast(*(values[name] for name in self.inputs)).shape, dtype=bool)
         for name, (low, high) in self.ranges.items():
             result = result | (values[name] < low) | (values[name] > high)

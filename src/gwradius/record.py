@@ -204,7 +204,7 @@ class Record(Struct, frozen=True):
     inference: InferenceRecord | None = None
 
     def as_dict(self) -> dict[str, Any]:
-        """The record as JSON data."""
+        """Give the record as JSON data."""
         view: dict[str, Any] = json.loads(to_json(self))
         return view
 

@@ -14,7 +14,7 @@ _MOST_THREADS = 4
 
 
 def threads_for(size: int) -> int:
-    """How many threads are worth starting for columns of this length."""
+    """Tell how many threads are worth starting for columns of this length."""
     return max(min(all_cores(), _MOST_THREADS, size // (2 * _ROWS)), 1)
 
 
@@ -31,7 +31,7 @@ def each_block(function: Callable[[slice], None], size: int) -> None:
 
 
 def blockwise(function: Callable[..., Array], *arrays: Array) -> Array:
-    """An element-wise function's result, without temporaries as long as the columns."""
+    """Give an element-wise function's result, without temporaries as long as the columns."""
     if all(values.size <= _ROWS for values in arrays):
         return function(*arrays)
     arrays = tuple(np.broadcast_arrays(*arrays))

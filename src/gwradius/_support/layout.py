@@ -26,15 +26,21 @@ def paragraph(text: str) -> str:
     )
 
 
-def percent(share: float) -> str:
-    """A share that rounds to 0% or 100% only if it is that. NaN is left blank."""
-    if math.isnan(share):
+def percent(fraction: float) -> str:
+    """Give a fraction that rounds to 0% or 100% only if it is that. NaN is left blank."""
+    if math.isnan(fraction):
         return ""
-    return "<0.1%" if 0 < share < 5e-4 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+    return (
+        "<0.1%"
+        if 0 < fraction < 5e-4
+        else ">99.9%"
+        if 0.9995 <= fraction < 1
+        else f"{fraction:.1%}"
+    )
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:
-    """Some names, for a message."""
+    """Join the first few names, for a message."""
     names = [name[:60] for name in names]
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 

@@ -17,25 +17,25 @@ DATA = _PACKAGE / "data"
 
 
 def priors_folder() -> Path:
-    """The shipped ``priors/``: inside the package in a wheel, beside ``src/`` in a checkout."""
+    """Find the shipped ``priors/``: inside a wheel's package, or beside ``src/`` in a checkout."""
     installed = _PACKAGE / "priors"
     return installed if installed.is_dir() else _PACKAGE.parents[1] / "priors"
 
 
 def cache_folder() -> Path:
-    """The user's cache folder, ``GWRADIUS_CACHE`` if set. It may not exist yet."""
+    """Give the user's cache folder, ``GWRADIUS_CACHE`` if set. It may not exist yet."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("GWRADIUS_CACHE") or user_cache_path("gwradius"))
 
 
 def exists(path: PathLike) -> bool:
-    """Whether anything is at a path. Unlike ``Path.exists``, it takes a name of any length."""
+    """Tell whether anything is at a path. Unlike ``Path.exists``, it takes a name of any length."""
     return os.path.exists(path)  # noqa: PTH110
 
 
 def is_data(name: str) -> bool:
-    """Whether a file of this name, in a folder of tables, is one of the tables."""
+    """Tell whether a file of this name, in a folder of tables, is one of the tables."""
     name = name.lower()
     return not (name.startswith((".", "__", *_DOCUMENTS)) or name.endswith(("~", *_NOT_DATA)))
 
@@ -67,7 +67,7 @@ def _simplified(name: str) -> str:
 
 
 def stem(path: PathLike) -> str:
-    """The name for what a file or folder holds: no ending, also if the file is gzipped."""
+    """Give the name for what a file or folder holds: no ending, also if the file is gzipped."""
     name = os.path.basename(os.path.abspath(path)).removesuffix(".gz")  # noqa: PTH100, PTH119
     base, _, ending = name.rpartition(".")
     return base if base and ending[:1].isalpha() and not os.path.isdir(path) else name  # noqa: PTH112

@@ -17,5 +17,5 @@ PathLike = str | os.PathLike[str]
 
 
 def as_text(cell: object) -> str:
-    """A cell of a text column as a string. HDF5 and numpy hold such cells as bytes."""
+    """Give a cell of a text column as a string. HDF5 and numpy hold such cells as bytes."""
     return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)

@@ -18,7 +18,7 @@ _FOR_LIFE = ExitStack()
 
 
 def all_cores() -> int:
-    """The cores that this process may use: what ``--jobs`` defaults to."""
+    """Give the cores that this process may use: what ``--jobs`` defaults to."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -47,7 +47,7 @@ def run_tasks(
 def run_threads(
     function: Callable[[Task], Result], tasks: Iterable[Task], *, jobs: int
 ) -> Iterator[Result]:
-    """`run_tasks` on threads, for kernels that release the GIL."""
+    """Do what `run_tasks` does on threads, for kernels that release the GIL."""
     yield from (
         map(function, tasks) if jobs == 1 else _in_order(_Threads(jobs), function, tasks, None)
     )
@@ -196,5 +196,5 @@ Progress = Callable[[str, float], AbstractContextManager[Advance]]
 
 
 def silent(name: str, total: float) -> AbstractContextManager[Advance]:
-    """The `Progress` that shows nothing."""
+    """Give the `Progress` that shows nothing."""
     return nullcontext(lambda steps: None)

@@ -13,12 +13,12 @@ _OUTPUTS = ("output", "table", "figure", "scatter", "digest", "export_eos", "ran
 
 
 def split(text: str) -> list[str]:
-    """The entries of a list with commas."""
+    """Give the entries of a list with commas."""
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
 def eos_list(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> list[str]:
-    """The callback of ``--eos``, which may be repeated or have commas."""
+    """Collect the entries of ``--eos``, which may be repeated or have commas."""
     return [name for one in given for name in ([one] if os.path.exists(one) else split(one))]  # noqa: PTH110
 
 

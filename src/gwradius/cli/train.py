@@ -167,7 +167,7 @@ def _refuse(reason: str, **given: object) -> None:
 
 
 def _command_line(data: tuple[Path, ...]) -> str:
-    """The options that decide the result, with no folder of this machine."""
+    """Give the options that decide the result, with no folder of this machine."""
     words = ["gwradius", "train", *(path.name for path in data)]
     for keyword, value in sorted(click.get_current_context().params.items()):
         if keyword in _NOT_IN_RECIPE or value is None or value is False:

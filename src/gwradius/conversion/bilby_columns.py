@@ -32,7 +32,7 @@ def rows(table: Mapping[str, Any]) -> int | None:
 
 
 def varies(values: Any) -> bool:
-    """Whether a column holds more than one value."""
+    """Tell whether a column holds more than one value."""
     return bool(np.size(values) > 1 and np.any(values != values[0]))
 
 
@@ -151,7 +151,7 @@ def redundant_spins(table: Mapping[str, Any]) -> set[str]:
 
 
 def _same(one: Any, other: Any, tolerance: float = 1e-12) -> bool:
-    """Whether two columns of numbers differ by rounding alone."""
+    """Tell whether two columns of numbers differ by rounding alone."""
     if not all(np.asarray(values).dtype.kind in "fiuc" for values in (one, other)):
         return False
     # Times are large numbers whose last digits matter.

@@ -37,7 +37,7 @@ def parts(likelihood: Any) -> Iterator[Any]:
 
 
 def marginalises_distance(likelihood: Any) -> bool:
-    """Whether a run fixes the distance at a placeholder, and draws the real one afterwards."""
+    """Tell whether a run fixes the distance at a placeholder, and draws the real one afterwards."""
     return any(getattr(part, "distance_marginalization", False) for part in parts(likelihood))
 
 

@@ -116,7 +116,7 @@ def _our_columns(table: Table, priors: Any, settings: Settings) -> Table:
 
 
 def _matters(name: str) -> bool:
-    """Whether a conversion reads this prior. Printing the others would only take time."""
+    """Tell whether a conversion reads this prior. Printing the others would only take time."""
     return name.startswith(TIDAL_PARAMETERS) or name == DISTANCE
 
 

@@ -132,7 +132,7 @@ def _undo_rounding(given: Mapping[str, Any], converted: dict[str, Any]) -> None:
 
 
 def samples_radius(names: Collection[str]) -> bool:
-    """Whether any of these parameters is a sampled radius."""
+    """Tell whether any of these parameters is a sampled radius."""
     return not RADII.isdisjoint(names)
 
 

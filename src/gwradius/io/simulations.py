@@ -136,7 +136,7 @@ def _text(column: Column) -> list[str]:
 
 
 def _training(table: Mapping[str, Column], headings: Mapping[str, str], size: int) -> Mask:
-    """The marked runs; in Nedora's table those that Foucart fits on; otherwise all."""
+    """Give the marked runs; in Nedora's table those that Foucart fits on; otherwise all."""
     if "training" in headings:
         cells = [cell.lower() for cell in _text(table[headings["training"]])]
         if wrong := [cell for cell in cells if cell not in _TRUTH]:
@@ -152,7 +152,7 @@ def _training(table: Mapping[str, Column], headings: Mapping[str, str], size: in
 
 
 def _threshold(found: Mapping[str, Array]) -> tuple[Array, list[str]]:
-    """The threshold mass. What the table lacks is supplied as for a posterior sample."""
+    """Give the threshold mass. What the table lacks is supplied as for a posterior sample."""
     light = SOLAR_MASS_KM * found["m_light"] / found["c_light"]
     heavy = SOLAR_MASS_KM * found["m_heavy"] / found["c_heavy"]
     stars = np.where(np.isnan(heavy), light, (light + heavy) / 2)

@@ -41,7 +41,7 @@ class Difference:
         return Interval(*np.subtract(self.ours, self.released).tolist())
 
     def cells(self) -> list[str]:
-        """Its row under `HEADS`."""
+        """Give its row under `HEADS`."""
         bits, noise, floor = asdict(self.divergence).values()
         return [
             f"{self.quantity} - R{self.star}",
@@ -64,7 +64,7 @@ class Comparison:
     notes: tuple[str, ...]
 
     def by_analysis(self) -> dict[Release, list[Difference]]:
-        """The differences, grouped."""
+        """Group the differences by analysis."""
         groups: dict[Release, list[Difference]] = {}
         for difference in self.differences:
             groups.setdefault(difference.analysis, []).append(difference)
@@ -78,7 +78,7 @@ class Comparison:
         return "\n\n".join([*parts, "\n".join(map(layout.paragraph, self.notes))])
 
     def as_dict(self) -> dict[str, Any]:
-        """The same as JSON data."""
+        """Give the comparison as JSON data."""
         return {
             "label": self.label,
             "differences": [
@@ -98,7 +98,7 @@ class Comparison:
 
 
 def is_like_gw170817(post: Posterior) -> bool:
-    """Whether the source-frame chirp mass is within 2% of GW170817's."""
+    """Tell whether the source-frame chirp mass is within 2% of GW170817's."""
     if not post.has_event:
         return False
     chirp = binary.chirp_mass(post.ours("mass_1_source"), post.ours("mass_2_source"))
@@ -165,14 +165,14 @@ def _triple(found: Interval, form: str = "5.2f") -> str:
 
 
 def paper_radius(mass: Array, tidal: Array) -> Array:
-    """The paper's formula as printed: no fit error, and no limit on the compactness."""
+    """Give the paper's formula as printed: no fit error, and no limit on the compactness."""
     return get_relation(PAPER_RELATION)({"mass": mass, "lambda": tidal})
 
 
 def paper_table(
     release: Mapping[Release, Mapping[str, Array]], posts: Sequence[Posterior] = ()
 ) -> list[dict[str, Any]]:
-    """Released and relation radii of each analysis, then the relation's for each posterior."""
+    """Tabulate each analysis's released radii beside the relation's, then each posterior's."""
     rows: list[dict[str, Any]] = []
     for analysis, samples in release.items():
         rows.append({"samples": analysis.title})
@@ -190,7 +190,7 @@ def paper_table(
 
 
 def format_paper_table(rows: Sequence[Mapping[str, Any]]) -> str:
-    """`paper_table` as text."""
+    """Lay out `paper_table` as text."""
     heads = {
         f"{kind.lower()}_radius_{star}": f"{kind} R{star}"
         for star in (1, 2)

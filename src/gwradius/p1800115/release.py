@@ -78,12 +78,12 @@ ANALYSES = (
 
 
 def cache() -> Path:
-    """Where `download` and `adopt` keep the files."""
+    """Tell where `download` and `adopt` keep the files."""
     return cache_folder() / "p1800115"
 
 
 def find(folder: PathLike | None = None) -> dict[Release, Path]:
-    """The release's files in a folder, by default the cache: known by checksum, else by name."""
+    """Find the release's files, by checksum or else by name, in a folder or the cache."""
     place = cache() if folder is None else Path(folder)
     found = {}
     try:
@@ -108,7 +108,7 @@ def find(folder: PathLike | None = None) -> dict[Release, Path]:
 
 
 def read_samples(path: Path) -> dict[str, Array]:
-    """``mass_1``, ``mass_2`` (source frame), ``lambda_1``, ... ``radius_2`` of one file."""
+    """Read both stars' source-frame masses, Lambdas and radii from one file."""
     from gwradius.io.files.table import numbers, read_table
 
     with path.open("rb") as file:
@@ -126,7 +126,7 @@ def read_samples(path: Path) -> dict[str, Array]:
 
 
 def read_release(folder: PathLike | None = None) -> dict[Release, dict[str, Array]]:
-    """The samples of each analysis that `find` finds. Nothing is downloaded."""
+    """Give the samples of each analysis that `find` finds. Nothing is downloaded."""
     return {analysis: read_samples(path) for analysis, path in find(folder).items()}
 
 

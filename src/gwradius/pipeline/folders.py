@@ -57,7 +57,7 @@ def stored_records(path: Path) -> list[StoredRecord]:
 
 
 def is_output_of(records: Sequence[StoredRecord], path: Path) -> bool:
-    """Whether these are the records of a file that the command made from the one at `path`."""
+    """Tell whether these are the records of a file that the command made from the one at `path`."""
     return any(each.receipt and each.receipt.input_name in (None, path.name) for each in records)
 
 

@@ -114,7 +114,7 @@ def _at_given_redshift(known: Parameters, settings: Settings, redshift: float) -
 
 
 def _follows_redshift(known: Parameters, source: Masses) -> bool:
-    """Whether a file's source masses are its detector masses under its column ``redshift``."""
+    """Tell whether a file's source masses are its detector masses under its column ``redshift``."""
     peek = Parameters(known.post)
     if "redshift" not in peek or (detector := _masses(peek, _DETECTOR)) is None:
         return False

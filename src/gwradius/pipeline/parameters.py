@@ -24,7 +24,7 @@ class Parameters:
         return name in self.post or self.fixed_value(name) is not None
 
     def has(self, *names: str) -> bool:
-        """Whether all of these are known."""
+        """Tell whether all of these are known."""
         return all(name in self for name in names)
 
     def spelling(self, name: str) -> str:

@@ -51,7 +51,7 @@ def distance_of(sample: Any) -> Any:
 
 
 def is_placeholder(sample: Any, *, marginalised: bool) -> bool:
-    """Whether the redshift would rest on the constant that stands for a marginalised distance."""
+    """Tell whether the redshift would come from the placeholder of a marginalised distance."""
     if not marginalised or HOST_REDSHIFT in sample:
         return False
     return _is_constant(np.asarray(distance_of(sample)))

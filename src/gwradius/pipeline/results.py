@@ -56,7 +56,7 @@ def reported(samples: Any, *, keep_prior: bool = False) -> Posterior:
 
 
 def has_factor(post: Posterior) -> bool:
-    """Whether converted samples can be put under the prior that is flat in radius."""
+    """Tell whether converted samples can be put under the prior that is flat in radius."""
     return FLAT_RADIUS_FACTOR in map(usual_name, post.added)
 
 

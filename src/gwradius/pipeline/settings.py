@@ -98,7 +98,7 @@ def revised_settings(post: Posterior, changes: dict[str, Any]) -> Settings:
 
 
 def states_frame(settings: Settings) -> bool:
-    """Whether the user said anything about the frame of the masses."""
+    """Tell whether the user said anything about the frame of the masses."""
     return settings.redshift is not None or settings.source_frame or bool(settings.cosmology)
 
 

@@ -16,7 +16,7 @@ _CLASSIFY = "'gwradius classify' needs no tides, and says what the merger left b
 
 
 def has_tides(known: Parameters) -> bool:
-    """Whether a column gives the tides outright."""
+    """Tell whether a column gives the tides outright."""
     return any(name in known for name in _NAMES)
 
 

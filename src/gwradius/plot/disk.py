@@ -73,9 +73,9 @@ def disk_masses(post: Any, ax: Axes | None = None, *, keep_prior: bool = False) 
             full = min(counts.max(), _TALLEST * np.sort(counts)[-2]) or counts.max()
             heights = 0.75 * np.minimum(counts / full, 1) - index
             if counts.max() > full:
-                share = counts.max() / (known.sum() if weights is None else weights.sum())
+                fraction = counts.max() / (known.sum() if weights is None else weights.sum())
                 corner = edges[counts.argmax() + 1], 0.75 - index
-                ax.text(*corner, f" {share:.0%} in this bin", color=colour, size=7, va="top")
+                ax.text(*corner, f" {fraction:.0%} in this bin", color=colour, size=7, va="top")
             ax.stairs(heights, edges, baseline=-index, fill=True, color=colour, alpha=0.4, lw=0)
             low, median, high = interval(values, post.weights)
             ax.plot([low, high], [-index, -index], color=colour, lw=2, solid_capstyle="butt")

@@ -28,7 +28,7 @@ _SETS = {TRAINING: ("training", "#B5B5B5"), VALIDATION: ("validation", "#DCC9A0"
 
 
 def training_curves(bank: Bank, named: Sequence[Curve]) -> Figure:
-    """Fig. 1: the curves in M(R) and Lambda(M), behind the named equations of state."""
+    """Draw Fig. 1: the curves in M(R) and Lambda(M), behind the named equations of state."""
     with style.figure(style.PAGE, 3.2) as figure:
         left, right = figure.subplots(1, 2)
         entries = []
@@ -52,7 +52,7 @@ def training_curves(bank: Bank, named: Sequence[Curve]) -> Figure:
 
 
 def error_histograms(relation: Fit[Any], *banks: Bank) -> Figure:
-    """Fig. 2: the error in k2 star by star, and that in radius curve by curve."""
+    """Draw Fig. 2: the error in k2 star by star, and that in radius curve by curve."""
     parts = [vars(errors(relation.function, block)).values() for block in scored_blocks(banks)]
     found = Errors(*map(np.concatenate, zip(*parts, strict=True)))
     with style.figure(style.PAGE, 4.4) as figure:
@@ -76,7 +76,7 @@ def error_histograms(relation: Fit[Any], *banks: Bank) -> Figure:
 def _histogram(
     ax: Axes, values: Array, colour: str, label: str = "", start: float | None = None
 ) -> list[float]:
-    """Fifty bins. A thousandth at each end lies beyond them, so that no outlier sets the scale."""
+    """Draw fifty bins, without a thousandth at each end, so that no outlier sets the scale."""
     values = values[np.isfinite(values)]
     low, high = np.quantile(values, [0.001, 0.999]) if len(values) else (0, 1)
     span = (low if start is None else start, high)
@@ -88,7 +88,7 @@ def _histogram(
 def true_and_predicted(
     relation: Fit[Any], curves: Sequence[Curve], *, tides: bool = False
 ) -> Figure:
-    """Fig. 3: k2(M) and M(R), true and from the relation. With `tides`, Fig. 4: Lambda(M) too."""
+    """Draw Fig. 3, the true and fitted k2(M) and M(R). `tides` adds Lambda(M), as in Fig. 4."""
     with style.figure(style.PAGE, 3) as figure:
         *first, love, stars = figure.subplots(1, 2 + tides)
         entries = []
@@ -119,7 +119,7 @@ def true_and_predicted(
 
 
 def selection(bank: Bank, *, seed: int) -> Figure:
-    """Fig. 6: R(1.4) of all curves, and of those that the draw in bins of radius keeps."""
+    """Draw Fig. 6: R(1.4) of all curves, and of those that the draw in bins of radius keeps."""
     with suppress(GwradiusError):  # It may keep none, which the figure then shows.
         bank = marked_as_in_paper(bank, seed)
     known = np.isfinite(bank.radius_1p4)

@@ -38,7 +38,7 @@ _ARITY = {"max": 2, "exp": 1, "log": 1, "log10": 1, "sqrt": 1, "tanh": 1}
 
 
 def parse(text: str, names: Collection[str]) -> Tree:
-    """The tree of a formula in the variables `names`. Anything else in it is refused."""
+    """Give the tree of a formula in the variables `names`. Anything else in it is refused."""
     if len(text) > _MOST_CHARACTERS:
         raise GwradiusError(f"a formula has {len(text)} characters, over {_MOST_CHARACTERS}")
     if odd := re.search(r"[^\w .,+*/^()-]", text, re.ASCII):
@@ -80,7 +80,7 @@ def _tree(node: ast.expr, names: Collection[str], depth: int) -> Tree:
 
 
 def to_text(tree: Tree, binding: float = 0) -> str:
-    """The formula as `parse` reads it, with the brackets that it needs and no more."""
+    """Give the formula as `parse` reads it, with the brackets that it needs and no more."""
     if isinstance(tree, str):
         return tree
     if isinstance(tree, float):
@@ -96,7 +96,7 @@ def to_text(tree: Tree, binding: float = 0) -> str:
 
 
 def nodes(tree: Tree) -> Iterator[Tree]:
-    """Every subtree, the whole first, left before right."""
+    """Give every subtree, the whole first, left before right."""
     yield tree
     if isinstance(tree, tuple):
         for operand in tree[1:]:
@@ -104,7 +104,7 @@ def nodes(tree: Tree) -> Iterator[Tree]:
 
 
 def size(tree: Tree) -> int:
-    """The number of constants, variables and operators."""
+    """Give the number of constants, variables and operators."""
     return sum(1 for _ in nodes(tree))
 
 

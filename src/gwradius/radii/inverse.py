@@ -73,7 +73,7 @@ def tidal_deformability(
 
 @lru_cache(maxsize=16)
 def inverse_of(fit: Fit[Any]) -> "Inverse":
-    """The inverse of a relation, tabulated once."""
+    """Give the inverse of a relation, tabulated once."""
     return Inverse(fit.function)
 
 
@@ -95,7 +95,7 @@ class Inverse:
         return list(self._table.ravel().tolist())
 
     def estimate(self, log_mass: float, log_ratio: float) -> float:
-        """ln(Lambda) at ln(mass) and ln(radius / mass) from the table alone, in plain floats.
+        """Look up ln(Lambda) at ln(mass) and ln(radius / mass), in plain floats.
 
         The radius that it gives back is good to 0.2 m for real stars. NaN off the table.
         """
@@ -106,14 +106,14 @@ class Inverse:
         return float(_blend(self._flat, i * _CELLS + j, u - i, v - j))
 
     def estimates(self, log_mass: Array, log_ratio: Array) -> Array:
-        """`estimate` for arrays."""
+        """Do what `estimate` does, for arrays."""
         u, v = (log_mass - _FIRST_ROW) / _ROW_STEP, (log_ratio - _FIRST_CELL) / _CELL_STEP
         inside = (u >= 0) & (u < _ROWS - 1) & (v >= 0) & (v < _CELLS - 1)
         i, j = np.where(inside, u, 0).astype(int), np.where(inside, v, 0).astype(int)
         return np.where(inside, _blend(self._table.ravel(), i * _CELLS + j, u - i, v - j), np.nan)
 
     def solve(self, mass: Array, radius: Array) -> Array:
-        """Lambda to rounding, for one-dimensional arrays."""
+        """Solve for Lambda to machine precision, for one-dimensional arrays."""
         result = np.empty(len(mass))
         with np.errstate(all="ignore"):
             for start in range(0, len(mass), _BLOCK):
@@ -122,7 +122,7 @@ class Inverse:
         return result
 
     def solve_one(self, mass: float, radius: float) -> float:
-        """`solve` for one star, without the cost of arrays where the table holds it."""
+        """Solve for one star, without the cost of arrays where the table holds it."""
         if mass > 0 and radius > 0:
             target = math.log(radius / mass)
             guess = self.estimate(math.log(mass), target)
@@ -145,7 +145,7 @@ class Inverse:
         return np.log(self._formula(mass, np.exp(log_tidal)) / mass)
 
     def _polish(self, mass: Any, target: Any, guess: Any) -> Array:
-        """Newton's method with the slope at the guess; NaN where it does not settle nearby."""
+        """Take Newton steps with the slope at the guess; NaN where they do not settle nearby."""
         value = self._log_ratio(mass, guess)
         slope = (self._log_ratio(mass, guess + 1e-6) - value) / 1e-6
         root = guess
@@ -171,7 +171,7 @@ class Inverse:
         return np.where(crossing.any(axis=1), low, np.nan)
 
     def _branches(self, mass: Array, grid: Array) -> Array:
-        """ln(radius / mass) along `grid`, a row for each mass; NaN off the physical branch."""
+        """Give ln(radius / mass) on `grid`, a row for each mass; NaN off the physical branch."""
         anchor = int(np.searchsorted(grid, _LOG_TIDAL[_ANCHOR]))
         with np.errstate(all="ignore"):
             curves = self._log_ratio(*np.broadcast_arrays(mass[:, None], grid))

@@ -12,7 +12,7 @@ from gwradius.fit import Citation, Fit
 
 
 def bejger2025_love_number(mass: Array, tidal: Array) -> Array:
-    """k2 of Bejger (2025), Eq. 2."""
+    """Give k2 of Bejger (2025), Eq. 2."""
     x: Array = np.log10(tidal)
     return 0.0351 * x**2 * (mass / (mass + 2.05) - 0.109) + 0.0137
 

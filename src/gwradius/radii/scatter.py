@@ -38,7 +38,7 @@ class Scatter:
         return math.sinh(NORMAL_95 * self.width)
 
     def log_offset(self, mass: Any, tidal: Any, normal: Any) -> Any:
-        """ln(R_true / R_relation) for a standard normal deviate.
+        """Give ln(R_true / R_relation) for a standard normal deviate.
 
         Parameters
         ----------

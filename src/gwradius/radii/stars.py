@@ -113,7 +113,7 @@ class Stars:
 
 
 def is_black_hole(mass: Array, tidal: Array) -> Mask:
-    """Which bodies have no tides, or are too heavy to be neutron stars."""
+    """Tell which bodies have no tides, or are too heavy to be neutron stars."""
     return (np.abs(tidal) <= ZERO_LAMBDA) | (mass > HEAVIEST_NEUTRON_STAR)
 
 
@@ -163,7 +163,7 @@ def _possible(mass: Array, tidal: Array) -> Mask:
 def _radii(
     fit: Fit[RadiusError], scatter: Scatter, mass: Array, tidal: Array, normal: Array | None
 ) -> tuple[Array, Array, Mask]:
-    """The relation's radius, the same with its error drawn in, and where it extrapolates."""
+    """Give the relation's radius, the same with its error drawn in, and where it extrapolates."""
     values = {"mass": mass, "lambda": tidal}
     central = fit(values)
     # Far outside its range a polynomial in ln(Lambda) can pass through a pole.
@@ -184,7 +184,7 @@ def _bits(*pairs: tuple[Mask, int]) -> Flags:
 def _star(
     fit: Fit[RadiusError], mass: Array, tidal: Array, normal: Array | None, exact: Array | None
 ) -> tuple[Array, Array, Flags]:
-    """Drawn radius, central radius and flags of one star, flagged as if it were star 1."""
+    """Give one star's drawn radius, central radius and flags, with the bits of star 1."""
     possible = _possible(mass, tidal)
     beyond_its_eos = np.zeros_like(possible)
     if exact is None:
@@ -206,7 +206,7 @@ def _star(
 
 
 def _smallest(mass: Array, possible: Mask) -> Array:
-    """The radius at compactness 4/9, or NaN where there is no star.
+    """Give the radius at compactness 4/9, or NaN where there is no star.
 
     Smaller radii are held there, and flagged. As NaN they would drop out of the low tail, and
     every quantile would come out too high.
@@ -217,7 +217,7 @@ def _smallest(mass: Array, possible: Mask) -> Array:
 def _deviates(
     pair: Binary, correlation: float, rng: "np.random.Generator | None"
 ) -> tuple[Array, Array, Array] | tuple[None, None, None]:
-    """Standard normal errors of star 1, star 2 and the common radius.
+    """Draw standard normal errors of star 1, star 2 and the common radius.
 
     The error is mostly an offset of the equation of state, so the three share most of it.
     """
@@ -239,7 +239,7 @@ def measure(
     exact: tuple[Array, Array] | None = None,
     deviate: Array | None = None,
 ) -> Stars:
-    """Radii and flags of both stars, and their common radius.
+    """Give the radii and flags of both stars, and their common radius.
 
     Without `rng` no error is drawn. A run that sampled the error supplies it as `deviate`, a
     standard normal variable shared by both stars. `exact` radii, solved from a sampled equation

@@ -151,7 +151,7 @@ class Scores(NamedTuple):
 
 
 def _residuals(predicted: Array, simulated: Array, measure: str) -> Array:
-    """Chi-squared takes each simulation to be uncertain by half its disk, plus 5e-4 Msun."""
+    """Give the residuals. For chi-squared, a run is uncertain by half its disk plus 5e-4 Msun."""
     return (predicted - simulated) / (0.5 * simulated + 5e-4 if measure == "chi2" else 1.0)
 
 

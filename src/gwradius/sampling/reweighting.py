@@ -51,7 +51,7 @@ def free_radii(prior: TidalPrior, pair: Binary) -> tuple[str, ...]:
 
 
 def _is_always_a_hole(mass: Array, tidal: Array) -> bool:
-    """The first row nearly always settles this."""
+    """Tell whether a body is a black hole in every row. The first nearly always settles it."""
     return bool(is_black_hole(mass[:1], tidal[:1]).all() and is_black_hole(mass, tidal).all())
 
 
@@ -101,7 +101,7 @@ def flat_radius_factor(
 
 
 def is_factor_of(prior: TidalPrior, pair: Binary, factor: Array) -> bool:
-    """Whether a stored `factor` is that of this prior, under any of the named relations."""
+    """Tell whether a stored `factor` is that of this prior, under any of the named relations."""
     rows = slice(None, None, len(factor) // 500 + 1)
     for relation in relations():
         if (own := flat_radius_factor(prior, pair.select(rows), relation)) is not None:

@@ -54,7 +54,7 @@ def why_tied(priors: Mapping[str, Prior], columns: Iterable[str], pair: Binary) 
 
 @np.errstate(all="ignore")
 def _ratio_follows_masses(pair: Binary) -> bool:
-    """Whether Lambda_2 / Lambda_1 is close to q^-n with n of 3 to 12, as for one kind of star."""
+    """Tell whether Lambda_2 / Lambda_1 is near q^-n with n of 3 to 12, as under one EOS."""
     pair = pair.select(slice(None, None, len(pair.mass_1) // _MOST_ROWS + 1))
     if pair.lambda_1 is None or pair.lambda_2 is None:
         return False

@@ -47,7 +47,7 @@ class Shear:
 
 
 def fit_shear(x: Array, y: Array, weights: Array, size: float) -> Shear:
-    """The regression line of `size` effective samples, or a curve if that halves their scatter.
+    """Fit a line to `size` effective samples, or a curve if that halves their scatter.
 
     With a line, a round kernel in the new coordinates is that of ``scipy.stats.gaussian_kde``.
     """
@@ -60,7 +60,7 @@ def fit_shear(x: Array, y: Array, weights: Array, size: float) -> Shear:
 
 
 def _fit(along: Array, across: Array, weights: Array, highest: int) -> tuple[float, Chebyshev]:
-    """The simplest good polynomial, and the factor by which it beats a line."""
+    """Give the simplest good polynomial, and the factor by which it beats a line."""
     domain = (along.min(), along.max())
     basis = chebvander((2 * along - sum(domain)) / (domain[1] - domain[0]), highest)
     # One QR factorisation holds the least-squares fits of every degree, and their residuals.
@@ -84,7 +84,7 @@ class Density:
     hull: Hull
 
     def __call__(self, x: ArrayLike, y: ArrayLike) -> Array:
-        """The probability density at these points, and 0 at NaN."""
+        """Give the probability density at these points, and 0 at NaN."""
         x, y = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
         shape, x, y = x.shape, x.ravel(), y.ravel()
         heights = np.empty(x.size)
@@ -96,7 +96,7 @@ class Density:
         return heights.reshape(shape)
 
     def rings(self, height: float) -> list[Array]:
-        """Closed rings of (x, y) rows around the places where it exceeds `height`."""
+        """Give closed rings of (x, y) rows around the places where it exceeds `height`."""
         from contourpy import contour_generator
 
         along, across = self.grids
@@ -165,7 +165,7 @@ def _flat() -> GwradiusError:
 
 
 def _bulk(values: Array, weights: Array | None) -> Mask:
-    """All but wild outliers, which would decide a least-squares fit alone."""
+    """Select all but wild outliers, which would decide a least-squares fit alone."""
     low, high = quantiles(values, [0.02, 0.98], weights)
     return np.asarray((values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low)))
 

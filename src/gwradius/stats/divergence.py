@@ -30,7 +30,7 @@ def jensen_shannon(
     *,
     independent: float = np.inf,
 ) -> Divergence:
-    """The divergence between the Gaussian kernel estimates of two sets, with Scott's bandwidths.
+    """Give the divergence between two sets' Gaussian kernel estimates (Scott's bandwidths).
 
     NaN is left out, and a set that does not vary gives NaN. Samples count as independent,
     but those of the first set as no more than `independent` draws.

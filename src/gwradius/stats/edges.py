@@ -20,7 +20,7 @@ _FADE = 0.6
 
 
 def edge_gain(cells: tuple[Array, Array], weights: Array | None, grids: tuple[Grid, Grid]) -> Array:
-    """The factor on a plain estimate at each grid point, for samples at these `cells`.
+    """Give the factor on a plain estimate at each grid point, for samples at these `cells`.
 
     At a hard edge, which samples crowd against, it restores the height lost with the kernels'
     other halves. At the other sides of their hull it fades to zero, so that contours turn away
@@ -41,7 +41,7 @@ def edge_gain(cells: tuple[Array, Array], weights: Array | None, grids: tuple[Gr
 
 
 def _is_hard(depth: Array, u: Array, weights: Array | None) -> bool:
-    """Whether samples crowd against a side, from which they lie `depth` bandwidths."""
+    """Tell whether samples crowd against a side, from which they lie `depth` bandwidths."""
     near = np.flatnonzero(depth < 1)
     near_weights, close = (
         np.ones(near.size) if weights is None else weights[near],
@@ -67,14 +67,14 @@ class Hull:
     """Indices of the points at its corners."""
 
     def contains(self, x: Array, y: Array) -> Mask:
-        """Which points lie inside or on it."""
+        """Tell which points lie inside or on it."""
         inside = np.ones(x.shape, dtype=bool)
         for a, b, c in self.sides:
             inside &= a * x + b * y <= _ROUNDING * (1 + abs(c)) - c
         return inside
 
     def cut(self, ring: Array) -> Array:
-        """The part of a closed ring of (x, y) rows that lies inside; it may be empty."""
+        """Give the part of a closed ring of (x, y) rows that lies inside; it may be empty."""
         for side in self.sides:
             height = ring @ side[:2] + side[2]
             outside = height > 0
@@ -89,7 +89,7 @@ class Hull:
 
 
 def convex_hull(x: Array, y: Array, ruler: tuple[Array, Array]) -> Hull:
-    """The hull of points that do not all lie on one line, whatever the units of the axes.
+    """Give the hull of points that do not all lie on one line, whatever the units of the axes.
 
     Points along a curve are all corners, and the next one would fall outside. So only the bounding
     box and the longest sides are kept, with `ruler` as the points' coordinates for measuring.
@@ -106,6 +106,6 @@ def convex_hull(x: Array, y: Array, ruler: tuple[Array, Array]) -> Hull:
 
 
 def signed_area(ring: Array) -> float:
-    """The area of a closed ring: positive if it runs anticlockwise."""
+    """Give the area of a closed ring: positive if it runs anticlockwise."""
     x, y = (ring - ring[0]).T
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2

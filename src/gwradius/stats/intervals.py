@@ -97,7 +97,7 @@ def _at(ordered: Array, cumulative: Array | None, probabilities: Array) -> Array
 def quantiles(
     values: ArrayLike, probabilities: Sequence[float] | Array, weights: ArrayLike | None = None
 ) -> Array:
-    """Quantiles of weighted samples; NaN if there are none."""
+    """Give quantiles of weighted samples; NaN if there are none."""
     wanted = np.asarray(probabilities, dtype=float)
     return _at(*_ranked(values, weights, wanted), wanted)
 
@@ -109,7 +109,7 @@ def interval(
     *,
     kind: str = "equal-tailed",
 ) -> Interval:
-    """The equal-tailed or the highest-density (shortest) interval that holds `level`."""
+    """Give the equal-tailed or the highest-density (shortest) interval that holds `level`."""
     if kind not in INTERVAL_KINDS:
         raise GwradiusError(f"Unknown interval {kind!r}. Use {' or '.join(INTERVAL_KINDS)}.")
     if kind == "equal-tailed":
@@ -121,7 +121,7 @@ def interval(
 
 
 def effective_size(weights: ArrayLike) -> float:
-    """Kish's effective sample size, (sum w)^2 / sum w^2."""
+    """Give Kish's effective sample size, (sum w)^2 / sum w^2."""
     weights = np.asarray(weights, dtype=float)
     if not weights.any():
         return 0.0
@@ -130,12 +130,12 @@ def effective_size(weights: ArrayLike) -> float:
 
 
 def distinct_size(values: Array, weights: Array) -> float:
-    """The effective sample size, with rows that repeat a value counted as one."""
+    """Give the effective sample size, with rows that repeat a value counted as one."""
     return effective_size(np.bincount(np.unique(values, return_inverse=True)[1], weights))
 
 
 def resample(weights: ArrayLike, size: int, rng: "np.random.Generator") -> NDArray[Any]:
-    """Indices of `size` equally weighted samples, by systematic resampling, in random order."""
+    """Pick `size` equally weighted rows by systematic resampling, in random order."""
     cumulative = np.cumsum(weights, dtype=float)
     points = (rng.random() + np.arange(size)) * (cumulative[-1] / size)
     last = np.searchsorted(cumulative, cumulative[-1])

@@ -37,7 +37,7 @@ class Region:
     """The estimate itself. Call it with x and y."""
 
     def contains(self, x: ArrayLike, y: ArrayLike) -> Mask:
-        """Which points lie inside. NaN lies outside."""
+        """Tell which points lie inside. NaN lies outside."""
         return self.density(_coordinates(x), _coordinates(y)) >= self.threshold
 
     @cached_property
@@ -125,7 +125,7 @@ def credible_regions(
 
 
 def _coordinates(values: Any) -> Array:
-    """Plain numbers. A Quantity takes the package's unit, so that any two of a kind agree."""
+    """Strip units. A Quantity takes the package's unit, so that any two of a kind agree."""
     first = values[0] if isinstance(values, list | tuple) and values else values
     if (unit := getattr(first, "unit", None)) is not None:
         ours = next(filter(unit.is_equivalent, ("", "Msun", "km")), unit)

@@ -37,21 +37,21 @@ class Grid:
         return self.bandwidth / self.step
 
     def position(self, values: Array) -> Array:
-        """Fractional indices; values off the grid, or NaN, go to just off its ends."""
+        """Give fractional indices; values off the grid, or NaN, go to just off its ends."""
         return np.asarray(np.fmin(np.fmax((values - self.start) / self.step, -1), self.size))
 
     def cells(self, values: Array) -> NDArray[np.intp]:
-        """One more than the nearest index; 0 and ``size + 1`` collect what is off the grid."""
+        """Give one more than the nearest index; 0 and ``size + 1`` collect what is off the grid."""
         return (self.position(values) + 1.5).astype(np.intp)
 
     def histogram(self, values: Array, weights: Array | None) -> Array:
-        """The fraction of all the weight that is nearest to each point."""
+        """Give the fraction of all the weight that is nearest to each point."""
         counts = np.bincount(self.cells(values), weights, self.size + 2)
         return np.asarray(counts[1:-1] / counts.sum())
 
 
 def grid_between(low: float, high: float, bandwidth: float) -> Grid:
-    """A grid with room for the kernel; the kernel widens if the grid could not resolve it."""
+    """Give a grid with room for the kernel; the kernel widens if the grid could not resolve it."""
     bandwidth = max(bandwidth, (high - low) / _MOST_CELLS)
     span = high - low + 2 * _MARGIN * bandwidth
     size = min(int(span / bandwidth * _CELLS_PER_BANDWIDTH) + 2, _MOST_CELLS)
@@ -59,7 +59,7 @@ def grid_between(low: float, high: float, bandwidth: float) -> Grid:
 
 
 def grid_for(values: Array, weights: Array | None, *, factor: float, tail: float = 1e-3) -> Grid:
-    """A grid for all but a `tail` at each end, with a bandwidth of `factor` standard deviations.
+    """Lay a grid over all but a `tail` at each end. The bandwidth is `factor` sigmas.
 
     Where outliers inflate the standard deviation, the quartiles limit it. The bandwidth is zero,
     and the grid empty, if the values do not vary.
@@ -73,12 +73,12 @@ def grid_for(values: Array, weights: Array | None, *, factor: float, tail: float
 
 
 def sample_size(values: Array, weights: Array | None) -> float:
-    """The number of samples, or the effective number if they are weighted."""
+    """Give the number of samples, or the effective number if they are weighted."""
     return float(values.size if weights is None else effective_size(weights))
 
 
 def finite_rows(*columns: Array, weights: Array | None) -> tuple[list[Array], Array | None]:
-    """The columns and weights, without the rows that have no weight or a value not finite."""
+    """Give the columns and weights, without the rows that have no weight or a value not finite."""
     keep = np.logical_and.reduce([np.isfinite(column) for column in columns])
     if weights is not None:
         keep &= weights > 0
@@ -93,7 +93,7 @@ def smooth(values: Array, sigma: ArrayLike) -> Array:
 
 
 def marginal(values: Array, weights: Array | None = None) -> tuple[Array, Array]:
-    """Points and the probability density there, with Scott's bandwidth. NaN is left out.
+    """Give points and the density there, with Scott's bandwidth. NaN is left out.
 
     The estimate stops at a hard edge, where it keeps its height. Both arrays are empty if the
     values do not vary.

@@ -289,8 +289,8 @@ class Summary:
 
     def _flags(self) -> str:
         rows = [
-            [f"  {percent(share):>6}", MEANINGS[RadiusFlag[name]]]
-            for name, share in self.flags.items()
-            if share
+            [f"  {percent(fraction):>6}", MEANINGS[RadiusFlag[name]]]
+            for name, fraction in self.flags.items()
+            if fraction
         ]
         return f"Flags\n{table(rows)}" if rows else ""

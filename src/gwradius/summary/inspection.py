@@ -75,7 +75,7 @@ def _inspect(post: Posterior, settings: Settings) -> InspectedAnalysis:
 
     @contextmanager
     def noting_problem() -> Iterator[None]:
-        """Each step is tried alone, so that one problem does not hide another."""
+        """Note a step's error and go on, so that one problem does not hide another."""
         try:
             yield
         except FileError:

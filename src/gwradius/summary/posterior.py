@@ -97,7 +97,7 @@ def summarize_one(
         derived = blockwise(binary.chirp_mass, *pair.masses), pair.lambda_tilde
         columns |= zip(DERIVED, derived, strict=True)
     found = _intervals(columns, post.weights, interval, level)
-    missing = {name: _share(post.weights, np.isnan(values)) for name, values in columns.items()}
+    missing = {name: _fraction(post.weights, np.isnan(values)) for name, values in columns.items()}
 
     judged = _verdict(post, pair, missing) if pair else None
     remnant = inference = classification = None
@@ -110,7 +110,7 @@ def summarize_one(
         remnant = summarize_remnant(source, interval, level)
         found |= remnant.intervals
         for name in remnant.intervals:
-            missing[name] = _share(source.weights, np.isnan(source.ours(name)))
+            missing[name] = _fraction(source.weights, np.isnan(source.ours(name)))
     if post.is_inferred:
         from gwradius.inference.summary import summarize_inference
 
@@ -144,8 +144,10 @@ def summarize_one(
         intervals=found,
         run_intervals=_intervals(radii, own_weights, interval, level),
         missing=missing,
-        flags={str(f.name): _share(own_weights, bits & int(f) != 0) for f in MEANINGS if occur & f},
-        flagged=_share(own_weights, bits != 0),
+        flags={
+            str(f.name): _fraction(own_weights, bits & int(f) != 0) for f in MEANINGS if occur & f
+        },
+        flagged=_fraction(own_weights, bits != 0),
         weightless=_weightless(post),
         keep_prior=keep_prior,
         is_flat=is_flat,
@@ -176,7 +178,7 @@ def _intervals(
     return dict(zip(columns, run_threads(one, columns.values(), jobs=jobs), strict=True))
 
 
-def _share(weights: Array | None, mask: Mask) -> float:
+def _fraction(weights: Array | None, mask: Mask) -> float:
     count = int(np.count_nonzero(mask))
     if weights is None or count in (0, len(mask)):
         return count / len(mask)

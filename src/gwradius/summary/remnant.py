@@ -69,7 +69,7 @@ class RemnantSummary:
             "out_of_range": dict(self.out_of_range),
             "error_budget": dict(self.budget),
             COLLAPSE: self.prompt_collapse,
-            "flags": {str(flag.name).lower(): share for flag, share in self.flags.items()},
+            "flags": {str(flag.name).lower(): fraction for flag, fraction in self.flags.items()},
             "notes": list(self.notes),
         }
 
@@ -205,8 +205,8 @@ def _subsample(post: Posterior) -> Posterior:
 def _flag_shares(post: Posterior) -> dict[DiskFlag, float]:
     patterns = np.asarray(post.ours("disk_flags"), dtype=np.intp) & sum(DiskFlag)
     totals: Array = np.bincount(patterns, post.weights).astype(float)
-    shares = {flag: totals[np.arange(len(totals)) & flag != 0].sum() for flag in DiskFlag}
-    return {flag: float(share / totals.sum()) for flag, share in shares.items() if share}
+    weighted = {flag: totals[np.arange(len(totals)) & flag != 0].sum() for flag in DiskFlag}
+    return {flag: float(fraction / totals.sum()) for flag, fraction in weighted.items() if fraction}
 
 
 def _notes(post: Posterior, record: RemnantRecord, flags: Mapping[DiskFlag, float]) -> list[str]:

@@ -27,7 +27,7 @@ SOURCES = {
 
 
 def weighted_mean(values: Array, weights: Array) -> float:
-    """The mean of the values that are finite; NaN if none is."""
+    """Give the mean of the values that are finite; NaN if none is."""
     known = np.isfinite(values)
     total = weights[known].sum()
     return float(np.sum(weights[known] * values[known]) / total) if total > 0 else np.nan
@@ -63,7 +63,7 @@ def _own_max_mass(post: Posterior) -> Array | None:
 
 @np.errstate(all="ignore")
 def binaries_of(post: Posterior, stars: Stars, plan: Plan) -> Binaries:
-    """The variables of a converted posterior's rows, at the middle of the prior on M_TOV."""
+    """Give the variables of a converted posterior's rows, at the middle of the prior on M_TOV."""
     max_mass = _own_max_mass(post)
     if max_mass is None:
         max_mass = np.full(len(post), sum(plan.max_mass_prior) / 2)
@@ -71,7 +71,7 @@ def binaries_of(post: Posterior, stars: Stars, plan: Plan) -> Binaries:
 
 
 def _without_fit_error(post: Posterior, stars: Stars) -> Stars | None:
-    """The stars with the relation's own radii; None if that relation's file is not at hand."""
+    """Give the stars with the relation's own radii; None if that relation's file is not at hand."""
     if "max_mass" in post.added:  # The radii are those of a curve.
         return stars
     mass = binary.common_mass(stars.mass_1, stars.mass_2)
@@ -94,7 +94,7 @@ def _without_fit_error(post: Posterior, stars: Stars) -> Stars | None:
 def error_budget(
     post: Posterior, stars: Stars, weights: Array, plan: Plan, binaries: Binaries
 ) -> dict[str, Any]:
-    """The standard deviation that each source adds to ``disk_mass``; NaN where unknown.
+    """Give the standard deviation that each source adds to ``disk_mass``; NaN where unknown.
 
     The first three compare the members' mean as radius errors, then M_TOV, are drawn in.
     """

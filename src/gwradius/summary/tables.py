@@ -63,7 +63,7 @@ class Row(msgspec.Struct, frozen=True):
         return self.quantities.get(name, Points())
 
     def has(self, name: str) -> bool:
-        """Whether there is a number to quote."""
+        """Tell whether there is a number to quote."""
         return math.isfinite(self.points(name).median) and name not in self.prior_driven
 
 

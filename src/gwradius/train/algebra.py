@@ -14,26 +14,26 @@ _ONE: _Product = ((), ())
 
 
 def constants(tree: Tree) -> list[float]:
-    """The tree's constants, left to right."""
+    """Give the tree's constants, left to right."""
     return [node for node in nodes(tree) if isinstance(node, float)]
 
 
 def with_leaves(tree: Tree, leaves: Iterator[Tree]) -> Tree:
-    """The tree with each constant replaced by the next of `leaves`."""
+    """Give the tree with each constant replaced by the next of `leaves`."""
     if isinstance(tree, tuple):
         return (tree[0], *(with_leaves(operand, leaves) for operand in tree[1:]))
     return next(leaves) if isinstance(tree, float) else tree
 
 
 def tidy(tree: Tree) -> Tree:
-    """An equal tree: with positive constants wherever a sign can move, and then the smaller."""
+    """Rewrite a tree with the fewest negative constants, and then the fewest nodes."""
     with np.errstate(all="ignore"):
         rewritten = _write(_expand(tree))
     return min(rewritten, tree, key=lambda t: (sum(c < 0 for c in constants(t)), size(t)))
 
 
 def shortened(tree: Tree) -> Iterator[Tree]:
-    """Every tree that lacks one term of one of this tree's sums."""
+    """Give every tree that lacks one term of one of this tree's sums."""
     if not isinstance(tree, tuple):
         return
     if tree[0] in ("+", "-"):
@@ -45,7 +45,7 @@ def shortened(tree: Tree) -> Iterator[Tree]:
 
 
 def lengthened(tree: Tree, variables: Iterable[str]) -> Iterator[Tree]:
-    """The tree plus one small term: a constant times a variable, or over one."""
+    """Give the tree plus one small term: a constant times a variable, or over one."""
     return (("+", tree, (op, 1e-3, name)) for name in variables for op in "*/")
 
 
@@ -86,7 +86,7 @@ def _multiply(op: str, left: _Sum, right: _Sum) -> _Sum:
 
 
 def _factor(terms: _Sum) -> tuple[float, _Product]:
-    """A sum as a constant times one factor, in which the first variable term has no constant."""
+    """Write a sum as a constant times a factor whose first variable term has no constant."""
     if len(terms) == 1:
         ((term, scale),) = terms.items()
         return scale, term

@@ -26,7 +26,7 @@ PAPER_SIZE = 30_000
 
 
 def draw(eos_prior: str, size: int, seed: int, *, jobs: int, progress: Progress = silent) -> Bank:
-    """Curves that reach `MIN_MAX_MASS`."""
+    """Draw curves that reach `MIN_MAX_MASS`."""
     prior = load_eos_prior(eos_prior)
     with progress("Solving stars", size) as advance:
         return draw_bank(
@@ -35,7 +35,7 @@ def draw(eos_prior: str, size: int, seed: int, *, jobs: int, progress: Progress 
 
 
 def by_family(*banks: Bank) -> dict[str, Bank]:
-    """The families of some banks: each bank's in alphabetical order, with namesakes joined."""
+    """Give the families of some banks: each bank's in alphabetical order, with namesakes joined."""
     parts: dict[str, list[Bank]] = {}
     for bank in banks:
         names = np.unique(bank.family)
@@ -48,7 +48,7 @@ def by_family(*banks: Bank) -> dict[str, Bank]:
 
 
 def calibration_families(*, jobs: int = 1, progress: Progress = silent) -> dict[str, Bank]:
-    """The curves behind every shipped error model: each family of each shipped prior."""
+    """Give the curves behind every shipped error model: each family of each shipped prior."""
     families = {}
     for prior, size in CALIBRATION_SIZES.items():
         bank = draw(prior, size, CALIBRATION_SEED, jobs=jobs, progress=progress)
@@ -58,13 +58,13 @@ def calibration_families(*, jobs: int = 1, progress: Progress = silent) -> dict[
 
 
 def marked_as_in_paper(bank: Bank, seed: int) -> Bank:
-    """The bank with the training and validation sets of Bejger (2025), unless it has its own."""
+    """Mark the training and validation sets of Bejger (2025), unless the bank has its own."""
     if bank.split.any():
         return bank
     return replace(bank, split=paper_split(bank.max_mass, bank.radius_1p4, seed=seed))
 
 
 def paper_bank(seed: int, *, jobs: int = 1, progress: Progress = silent) -> Bank:
-    """Curves by the recipe of Bejger (2025), with those that its selection keeps marked."""
+    """Draw curves by the recipe of Bejger (2025), and mark those that its selection keeps."""
     bank = draw("polytrope", PAPER_SIZE, seed, jobs=jobs, progress=progress)
     return marked_as_in_paper(bank, seed)

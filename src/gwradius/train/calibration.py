@@ -52,7 +52,7 @@ class Residuals:
         return np.asarray(np.linalg.qr(rows, mode="r") / np.sqrt(len(rows)))
 
     def deviates(self, scatter: Scatter) -> Array:
-        """The residuals in units of the error model, which says they are standard normal."""
+        """Give the residuals in units of the error model, which says they are standard normal."""
         mean = scatter.log_offset(self.mass, self.tidal, 0.0)
         return np.asarray((self.offset - mean) / scatter.width)
 
@@ -141,7 +141,7 @@ def report(calibrations: Mapping[str, Calibration]) -> str:
 def residuals(
     fit: Fit[Any], name: str, bank: Bank, rng: np.random.Generator | None = None
 ) -> FamilyResiduals:
-    """Residuals of single stars, and of binaries that pair each with another of its curve.
+    """Give the residuals of single stars, and of binaries of two stars of one curve.
 
     Stars of every mass count, since posteriors reach them, but only in the relation's range of
     Lambda: beyond it, some relations diverge. Parts of one family share an `rng`.
@@ -175,7 +175,7 @@ def residuals(
 
 
 def calibrate(fit: Fit[Any], families: Mapping[str, Bank]) -> RadiusError:
-    """The error model of a relation, from one or more families of star curves."""
+    """Give the error model of a relation, from one or more families of star curves."""
     error = _error_model([residuals(fit, *family) for family in families.items()])
     # The mean can follow one curve exactly, so a few curves leave far too little scatter.
     if (curves := sum(map(len, families.values()))) < _FEWEST_CURVES:
@@ -187,12 +187,12 @@ def calibrate(fit: Fit[Any], families: Mapping[str, Bank]) -> RadiusError:
 
 
 def coverage(fit: Fit[RadiusError], families: Mapping[str, Bank]) -> list[Coverage]:
-    """The coverage of each family by the relation's own error model, then of all pooled."""
+    """Give the coverage of each family by the relation's own error model, then of all pooled."""
     return _with_pooled([covered(fit.error, residuals(fit, *item)) for item in families.items()])
 
 
 def left_out_coverage(fit: Fit[Any], families: Mapping[str, Bank]) -> list[Coverage]:
-    """The coverage of each family by a calibration on the others, then of all pooled."""
+    """Give the coverage of each family by a calibration on the others, then of all pooled."""
     found = [residuals(fit, *family) for family in families.items()]
     return _with_pooled(
         [covered(_error_model([f for f in found if f is not out]), out) for out in found]
@@ -260,5 +260,5 @@ def _span(parts: Sequence[Array]) -> tuple[float, float]:
 
 
 def _digits(*values: float) -> tuple[float, ...]:
-    """Rounded, so that a rebuilt file differs only where the numbers do."""
+    """Round a number, so that a rebuilt file differs only where the numbers do."""
     return tuple(float(f"{value:.7g}") for value in values)

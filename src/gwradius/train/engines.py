@@ -58,7 +58,7 @@ def _trees(task: Task, texts: list[str]) -> list[Tree]:
 
 
 def _runs(search: Search, default: int, longest: int) -> list[Search]:
-    """The budget in equal runs of at most `longest` evaluations, each with its own seed."""
+    """Split the budget into equal runs of at most `longest` evaluations, each with its seed."""
     evaluations = search.evaluations or default
     count = math.ceil(evaluations / longest)
     seeds = np.random.default_rng(search.seed).integers(2**31, size=count).tolist()
@@ -72,7 +72,7 @@ _OPERON_SYMBOLS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow", "
 
 
 def _operon(task: Task, search: Search, advance: Advance) -> list[Tree]:
-    """Independent runs of one thread each, so that the result does not depend on the jobs."""
+    """Search in independent one-thread runs, so that the result does not depend on the jobs."""
     runs = _runs(search, _OPERON_EVALUATIONS, _OPERON_RUN)
     work = ((task.sample(_OPERON_ROWS, run.seed), run) for run in runs)
     trees = []
@@ -123,7 +123,7 @@ _PYSR = {
 
 
 def pysr_arguments(task: Task, search: Search) -> dict[str, Any]:
-    """Arguments of ``PySRRegressor``, under names that 0.16.8 and 2.7 both accept."""
+    """Give arguments of ``PySRRegressor``, under names that 0.16.8 and 2.7 both accept."""
     form = task.form
     settings: dict[str, Any] = {**(form.pysr or _PYSR), **search.settings}
     if search.evaluations or "niterations" not in settings:
@@ -156,7 +156,7 @@ def pysr_arguments(task: Task, search: Search) -> dict[str, Any]:
 
 
 def _pysr(task: Task, search: Search, advance: Advance) -> list[Tree]:
-    """The preset's single search, or else independent runs: one alone may settle too early."""
+    """Run the preset's single search, or else several: one alone may settle too early."""
     if task.form.pysr:
         return _pysr_run(task, search, advance)
     runs = _runs(search, _PYSR_EVALUATIONS, _PYSR_RUN)
@@ -170,7 +170,7 @@ def _pysr(task: Task, search: Search, advance: Advance) -> list[Tree]:
 
 
 def _pysr_run(task: Task, search: Search, advance: Advance) -> list[Tree]:
-    """One search, resumed in stages so that its progress can be shown."""
+    """Run one search, resumed in stages so that its progress can be shown."""
     arguments = pysr_arguments(task, search)
     iterations = arguments["niterations"]
     table = np.column_stack(task.features())

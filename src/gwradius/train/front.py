@@ -34,7 +34,7 @@ class Candidate:
 
 
 def refit(task: Task, tree: Tree) -> Tree:
-    """The tree with least-squares constants, to seven digits. Engines see only a few rows."""
+    """Give the tree with least-squares constants, to seven digits. Engines see only a few rows."""
     start = constants(tree)
     if not 0 < len(start) < len(task.target) or not all(map(math.isfinite, start)):
         return tree
@@ -71,7 +71,7 @@ def _allowed(task: Task, tree: Tree) -> bool:
 
 
 def shortlist(task: Task, trees: Iterable[Tree], seed: int) -> list[Tree]:
-    """The best few trees of each size, among those found and those with terms dropped or added."""
+    """Keep the best few trees of each size, also trying each with a term dropped or added."""
     task = task.sample(_SCREENING_ROWS, seed)
     best: dict[Tree, tuple[float, Tree]] = {}
 
@@ -107,7 +107,7 @@ def _leaders(task: Task, scored: Iterable[tuple[float, Tree]]) -> list[Tree]:
 def vetted_front(
     task: Task, trees: Iterable[Tree], *, seed: int, everywhere: bool, progress: Progress = silent
 ) -> list[Candidate]:
-    """The candidates, by size, that no constant or smaller sound formula beats, with verdicts.
+    """Give the candidates and their verdicts by size, but none that a smaller sound one beats.
 
     A formula that fails vetting hides no other. Unless `everywhere`, a formula is judged only on
     the range of the training data.
@@ -136,13 +136,13 @@ def vetted_front(
 
 
 def best_for_its_size(sound: Sequence[Candidate], observations: int) -> Candidate:
-    """The least ln(loss) plus a price for each node: Schwarz's, with a constant in two nodes."""
+    """Pick the least ln(loss) plus a price a node, which is half of Schwarz's for a constant."""
     price = max(_WORTH_A_NODE, math.log(observations) / (2 * observations))
     return min(sound, key=lambda c: math.log(c.loss + 1e-14) + price * c.nodes)
 
 
 def steepest_gain(sound: Sequence[Candidate]) -> Candidate:
-    """PySR's rule "best": the largest fall in ln(loss) a node, within 1.5 times the least loss."""
+    """Pick as PySR does: the largest fall in ln(loss) a node, within 1.5 times the least loss."""
     gains = [0.0] + [
         math.log(before.loss / (after.loss + 1e-30)) / (after.nodes - before.nodes)
         for before, after in pairwise(sound)

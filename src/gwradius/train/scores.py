@@ -80,7 +80,7 @@ class Totals:
 
 
 def errors(relation: RadiusFunction, bank: Bank) -> Errors:
-    """Errors star by star and curve by curve. Curves with no scored star are not listed."""
+    """Give errors star by star and curve by curve. Curves with no scored star are not listed."""
     with np.errstate(all="ignore"):
         predicted = relation(bank.mass, bank.lambda_)
         k2 = bank.k2 - binary.k2_from_lambda(bank.mass, predicted, bank.lambda_)

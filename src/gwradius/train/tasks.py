@@ -37,7 +37,7 @@ class Form:
     """Settings that replace our defaults for PySR."""
 
     def formula(self, tree: Tree) -> Formula:
-        """The whole formula, with `tree` as the unknown and no input that it does not use."""
+        """Give the whole formula, with `tree` as the unknown and no input that it does not use."""
         steps = {name: parse(text, self.inputs) for name, text in self.derived.items()}
         steps[self.unknown] = tree
         steps[self.quantity] = parse(self.result, [*self.inputs, *steps])
@@ -97,7 +97,7 @@ class Task:
     """Rows with the same equation of state stay on one side of every split."""
 
     def features(self) -> list[Array]:
-        """The columns that the search sees."""
+        """Give the columns that the search sees."""
         columns = dict(self.inputs)
         for name, text in self.form.derived.items():
             step = Formula(list(self.inputs), {name: parse(text, self.inputs)})
@@ -105,27 +105,27 @@ class Task:
         return [columns[name] for name in self.form.features]
 
     def residuals(self, prediction: Array) -> Array:
-        """The weighted errors of a prediction of the unknown."""
+        """Give the weighted errors of a prediction of the unknown."""
         return np.asarray((np.maximum(prediction, self.form.floor) - self.target) * self.weight)
 
     def loss(self, tree: Tree) -> float:
-        """The mean squared residual; infinite if any is not finite."""
+        """Give the mean squared residual; infinite if any is not finite."""
         with np.errstate(all="ignore"):
             prediction = Formula(self.form.features, {"result": tree})(*self.features())
             loss = float(np.mean(self.residuals(prediction) ** 2))
         return loss if loss < np.inf else np.inf
 
     def select(self, rows: NDArray[Any]) -> "Task":
-        """The same task on some of the rows."""
+        """Give the same task on some of the rows."""
         inputs = {name: column[rows] for name, column in self.inputs.items()}
         return Task(self.form, inputs, self.target[rows], self.weight[rows], self.eos[rows])
 
     def sample(self, most: int, seed: int) -> "Task":
-        """The same task on at most `most` random rows."""
+        """Give the same task on at most `most` random rows."""
         return self.select(np.random.default_rng(seed).permutation(len(self.target))[:most])
 
     def fit(self, tree: Tree) -> Fit[Any]:
-        """The whole formula as a `Fit`, calibrated where the data lie."""
+        """Give the whole formula as a `Fit`, calibrated where the data lie."""
         formula = self.form.formula(tree)
         ranges = {
             name: (float(self.inputs[name].min()), float(self.inputs[name].max()))
@@ -135,7 +135,7 @@ class Task:
 
 
 def radius_task(bank: Bank, *, paper: bool, max_nodes: int | None = None) -> Task:
-    """The search for k2 with the paper's loss, or for f with the relative error in radius."""
+    """Set up the search for k2 with the paper's loss, or for f with the radius's relative error."""
     inputs = {"mass": bank.mass, "lambda": bank.lambda_}
     form = PAPER if paper else RADIUS
     form = replace(form, max_nodes=max_nodes or form.max_nodes)

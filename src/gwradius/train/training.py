@@ -25,14 +25,14 @@ _LOW_COVERAGE, _USELESS_COVERAGE = 0.8, 0.5
 
 
 def joined(banks: Sequence[Bank]) -> Bank:
-    """Several banks as one. Their splits are kept only if each has one, so that all are used."""
+    """Join several banks. Their splits are kept only if each has one, so that all are used."""
     bank = Bank.concatenate(banks)
     marked = all(part.split.any() for part in banks)
     return bank if marked else replace(bank, split=np.zeros_like(bank.split))
 
 
 def split(bank: Bank, seed: int) -> tuple[Bank, Bank]:
-    """Curves for training and for validation: as the bank marks them, or else at random."""
+    """Split the curves into training and validation sets, as marked or else at random."""
     if len(bank) < _FEWEST_CURVES or len(bank.mass) < _FEWEST_STARS:
         raise GwradiusError(
             f"Found {len(bank.mass)} stars on {len(bank)} curves; training holds whole curves "

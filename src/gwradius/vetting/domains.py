@@ -88,7 +88,7 @@ def _tidal(compactness: Array) -> Array:
 
 
 def _is_causal(radius: Array, max_mass: Array) -> Mask:
-    """Causality asks for R(1.6) >= 3.1 G M_TOV / c^2 (Bauswein et al. 2017)."""
+    """Tell where R(1.6) >= 3.1 G M_TOV / c^2, as causality needs (Bauswein et al. 2017)."""
     return radius >= 3.1 * SOLAR_MASS_KM * max_mass
 
 

@@ -60,7 +60,7 @@ class _Checkpoints:
         np.savez(self._path(index), status=batch.status, **arrays)
 
     def saved(self) -> Iterator[Batch]:
-        """The batches on disk, up to the first that is missing or fails its checksum."""
+        """Give the batches on disk, up to the first that is missing or fails its checksum."""
         for index in count():
             try:
                 with self._path(index).open("rb") as handle, np.load(handle) as file:

@@ -47,14 +47,14 @@ class Content:
 
 
 def is_compose(path: Path) -> bool:
-    """Whether a path is a CompOSE folder, or one of its files."""
+    """Tell whether a path is a CompOSE folder, or one of its files."""
     return path.name in matter.COMPOSE_FILES or any(
         (path / name).is_file() for name in matter.COMPOSE_FILES
     )
 
 
 def are_numbered(names: Sequence[str]) -> bool:
-    """Whether names differ only in their numbers, which then give their order."""
+    """Tell whether names differ only in their numbers, which then give their order."""
     return len({re.sub(r"\d+", "0", name) for name in names}) == 1
 
 
@@ -114,7 +114,7 @@ def _from_text(path: Path, stated: Stated) -> Content:
 
 
 def _from_columns(columns: Columns) -> Content:
-    """Of a table with both, take the stars: its pressures may be only those at their centres."""
+    """Read the stars if a table has any, since its pressures may be only their central ones."""
     has_matter = columns.has("pressure", "energy_density")
     if has_matter and (columns.stated.units or not has_stars(columns)):
         tables = matter.named_columns_tables(columns)

@@ -20,12 +20,12 @@ _K2_AGREEMENT = 0.05
 
 
 def has_stars(columns: Columns) -> bool:
-    """Whether a table holds star curves."""
+    """Tell whether a table holds star curves."""
     return columns.has("mass", "radius", "lambda") or columns.has("mass", "radius", "k2")
 
 
 def listed_stars(columns: Columns) -> tuple[ListedStars, Column | None]:
-    """A table's stars, with the label of each curve if a column tells the curves apart."""
+    """Give a table's stars, with the label of each curve if a column tells the curves apart."""
     stored = columns.read(*STAR_UNITS, "eos", "name")
     values = same_shape(
         {
@@ -72,7 +72,7 @@ def _rows_as_curves(values: Mapping[str, Array]) -> ListedStars:
 def _checked_tides(
     stars: Mapping[str, Array], refuse: Callable[[Mask, Callable[[int], str]], None]
 ) -> tuple[Array, Array]:
-    """Lambda and k2, once every value is that of a possible star."""
+    """Give Lambda and k2, after checking that every value is that of a possible star."""
 
     def require(good: Mask, values: Array, what: str, needed: str) -> None:
         refuse(
@@ -103,13 +103,13 @@ def _checked_tides(
 
 
 def numeric_order(name: str) -> list[str | int]:
-    """A key that sorts ``2.dat`` before ``10.dat``."""
+    """Give a key that sorts ``2.dat`` before ``10.dat``."""
     parts = re.split(r"(\d{1,100})", name, flags=re.ASCII)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _numbered(labels: Column) -> tuple[Column, Indices]:
-    """The distinct labels in numeric order, and the place of each star's label among them."""
+    """Give the distinct labels in numeric order, and the place of each star's label among them."""
     is_text = labels.dtype.kind in "OSU"
     if is_text:
         labels = np.array([as_text(label) for label in labels.tolist()])
@@ -123,7 +123,7 @@ def _numbered(labels: Column) -> tuple[Column, Indices]:
 
 
 def label_texts(labels: Column) -> list[str]:
-    """Labels as text. A whole number that was stored as a float has no decimals."""
+    """Give labels as text. A whole number that was stored as a float has no decimals."""
     return [
         str(int(label)) if isinstance(label, float) and label.is_integer() else as_text(label)
         for label in labels.tolist()

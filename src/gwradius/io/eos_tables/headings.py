@@ -40,7 +40,7 @@ STAR_UNITS = {
 
 
 def _spellings(unit: str) -> str:
-    """A unit's other spellings: with "per", with a negative power, and after "in"."""
+    """Give a unit's other spellings: with "per", with a negative power, and after "in"."""
     forms = {unit, unit.removeprefix("1/"), unit.replace("1/", "/").replace("/", "per")}
     forms |= {form.replace("dyn", name) for form in forms for name in ("dyne", "dynes")}
     return " ".join(prefix + form.replace(" ", "") for form in forms for prefix in ("", "in"))

@@ -27,7 +27,7 @@ _ALIASES = {"APR4": "AP4"}
 
 
 def _folders() -> Iterator[Path]:
-    """Where tables may lie. No package is imported, since that takes seconds."""
+    """Tell where tables may lie. No package is imported, since that takes seconds."""
     for prefix in (sys.base_prefix, sys.prefix):  # conda's, also below a venv.
         yield Path(prefix, "share", "lalsimulation")
     for package, folder in _PACKAGES.items():
@@ -56,19 +56,19 @@ def installed_tables() -> dict[str, Path]:
 
 
 def lal_columns(rows: Array) -> tuple[Array, Array]:
-    """Pressure and energy density in km^-2 from LAL's two-column or nine-column layout."""
+    """Give pressure and energy density in km^-2 from LAL's two-column or nine-column layout."""
     if rows.shape[1] == 2:
         return rows[:, 0] * PER_M2, rows[:, 1] * PER_M2
     return rows[:, 3] * DYN_PER_CM2, rows[:, 2] * GRAM_PER_CM3
 
 
 def eos_names() -> list[str]:
-    """Every name that `gwradius.eos_curve` knows."""
+    """Give every name that `gwradius.eos_curve` knows."""
     return [*installed_tables(), *PAPER_TESTS]
 
 
 def resolve(source: PathLike) -> str | Path:
-    """One of `eos_names`, or a path. A file comes before a name, but a folder only as CompOSE."""
+    """Give a name or a path. A file comes before a name, and so does a CompOSE folder."""
     if os.path.isfile(source) or exists(Path(source, "eos.thermo")):  # noqa: PTH113
         return Path(source)
     try:
@@ -84,7 +84,7 @@ def resolve(source: PathLike) -> str | Path:
 
 @cache
 def named_table(name: str) -> Table:
-    """An installed table, by its name in any letter case."""
+    """Give an installed table, by its name in any letter case."""
     tables = installed_tables()
     if not tables:
         raise GwradiusError("No EOS tables are installed. Get them with: pip install bilby")

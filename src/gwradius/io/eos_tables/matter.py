@@ -51,7 +51,7 @@ def with_crust(table: Table, form: list[str], repairs: list[str]) -> ReadTable:
 
 
 def named_columns_tables(columns: Columns) -> list[ReadTable]:
-    """One table, or one for each row of two-dimensional arrays."""
+    """Give one table, or one for each row of two-dimensional arrays."""
     meanings = ["pressure", "energy_density"]
     if columns.has("density") and columns.unit("density", DENSITY_UNITS) in DENSITY_UNITS:
         meanings.append("density")
@@ -76,7 +76,7 @@ def named_columns_tables(columns: Columns) -> list[ReadTable]:
 
 
 def _unnamed(lines: list[str]) -> Survey:
-    """These formats have no empty cells, so a run of tabs only aligns the columns."""
+    """Survey a headerless table. It has no empty cells, so runs of tabs only align columns."""
     return survey([line.replace("\t", " ") for line in lines], None, named=True)
 
 
@@ -90,19 +90,19 @@ def _rows(path: Path, lines: list[str], found: Survey) -> Array:
 
 
 def lal_survey(lines: list[str]) -> Survey | None:
-    """The layout, if it may be one of LAL's. They have at most a comment for a header."""
+    """Give the layout, if it may be one of LAL's. They have at most a comment for a header."""
     found = _unnamed(lines)
     headed = found.header is not None and is_row(lines[found.header])
     return found if found.filled in (2, 9) and not headed else None
 
 
 def lal_table(path: Path, lines: list[str], found: Survey) -> ReadTable:
-    """The table in one of LAL's layouts."""
+    """Give the table in one of LAL's layouts."""
     return _ready(*lal_columns(_rows(path, lines, found)), None, "LAL's format")
 
 
 def counted_table(path: Path, lines: list[str]) -> ReadTable | None:
-    """The table, if it starts with its number of rows, as those of LORENE and RNS do."""
+    """Give the table, if it starts with its number of rows, as those of LORENE and RNS do."""
     first = first_row(lines)
     if first == len(lines) or not (promised := _ROW_COUNT.fullmatch(lines[first])):
         return None
@@ -128,7 +128,7 @@ def counted_table(path: Path, lines: list[str]) -> ReadTable | None:
 
 
 def compose_table(folder: Path) -> ReadTable:
-    """The table of cold matter in a CompOSE folder."""
+    """Give the table of cold matter in a CompOSE folder."""
     if missing := [name for name in COMPOSE_FILES if not (folder / name).is_file()]:
         raise GwradiusError(f"A CompOSE folder needs {' and '.join(missing)}, which it lacks.")
     thermo, grid = (_content_lines(folder / name) for name in COMPOSE_FILES)

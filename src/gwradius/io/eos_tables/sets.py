@@ -116,7 +116,7 @@ def read_eos_set(
 
 
 def is_eos_set(source: Any) -> bool:
-    """Whether `source` holds EOSs, rather than naming a prior or being a prior's TOML file."""
+    """Tell whether `source` holds EOSs, rather than naming a prior or being a prior's TOML file."""
     if not isinstance(source, str | os.PathLike):
         return True
     if source in eos_prior_names() or not exists(source) or Path(source).suffix.lower() == ".toml":
@@ -170,7 +170,7 @@ def _solved(contents: list[Content], family: str, jobs: int) -> _Part:
 
 
 def _remarks(parts: list[_Part], names: list[str], status: NDArray[np.int8]) -> Iterator[str]:
-    """One sentence for each way in which the set was changed."""
+    """Give one sentence for each way in which the set was changed."""
     if unstable := sum(part.unstable for part in parts):
         yield f"left out {unstable} unstable stars, beyond a maximum of the mass."
     if repairs := [repair for part in parts for repair in part.repairs]:
@@ -183,7 +183,7 @@ def _remarks(parts: list[_Part], names: list[str], status: NDArray[np.int8]) -> 
 
 
 def _items(source: Any, weights: Path | None) -> tuple[list[tuple[str, Any]], bool]:
-    """Each part of a set with its name, and whether the parts have an order of their own."""
+    """Give each part of a set with its name, and whether the parts have an order of their own."""
     if isinstance(source, str | os.PathLike):
         if not Path(source).is_dir() or is_compose(Path(source)):
             return [(stem(source), source)], True
@@ -204,7 +204,7 @@ def _items(source: Any, weights: Path | None) -> tuple[list[tuple[str, Any]], bo
 
 
 def _is_table(source: Mapping[Any, Any]) -> bool:
-    """Whether a mapping holds columns, rather than equations of state under their names."""
+    """Tell whether a mapping holds columns, rather than equations of state under their names."""
     return not all(
         isinstance(item, str | os.PathLike | Curve) or hasattr(item, "keys")
         for item in source.values()
@@ -218,7 +218,7 @@ def _own_name(item: Any) -> str:
 
 
 def set_files(folder: Path, weights: Path | None = None) -> list[Path]:
-    """A folder's tables in numeric order, without hidden files, documents and its `weights`."""
+    """List a folder's tables in numeric order, without hidden files, documents and `weights`."""
     with reading(folder):
         entries = [entry for entry in os.scandir(folder) if is_data(entry.name)]
         limits.check(len(entries), MOST_FILES, "files")

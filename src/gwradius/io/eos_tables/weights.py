@@ -25,7 +25,7 @@ _KEYWORD = "eos_weights"
 
 
 def weights_file(weights: Any) -> tuple[Path | None, str]:
-    """The file and the column in ``FILE`` or ``FILE:COLUMN``."""
+    """Give the file and the column in ``FILE`` or ``FILE:COLUMN``."""
     if not isinstance(weights, str | os.PathLike):
         return None, ""
     file, _, column = os.fspath(weights).rpartition(":")
@@ -33,7 +33,7 @@ def weights_file(weights: Any) -> tuple[Path | None, str]:
 
 
 def matched_weights(weights: Any, names: Sequence[str], in_order: bool) -> Array:
-    """One weight for each of `names`, from a file, a sequence, or a mapping from the names."""
+    """Give one weight for each of `names`, from a file, a sequence, or a mapping from the names."""
     path, column = weights_file(weights)
     if path is not None:
         with reading(path):
@@ -46,7 +46,7 @@ def matched_weights(weights: Any, names: Sequence[str], in_order: bool) -> Array
 
 
 def _open(path: Path, column: str) -> Columns:
-    """The file's columns, with the chosen one marked as the weights."""
+    """Give the file's columns, with the chosen one marked as the weights."""
     if container(path) == "npy" and not (array := read_npy(path)).dtype.names:
         return read_columns({"weight": array}, HEADINGS, Stated())
     try:
@@ -101,7 +101,7 @@ def _matched(columns: Columns, names: Sequence[str], in_order: bool) -> Array:
 
 
 def _by_name(values: Array, labels: list[str], names: Sequence[str]) -> Array:
-    """A label is an EOS's name, or that of its file."""
+    """Order weights by their labels, each of which names an EOS or its file."""
     known = set(names)
     labels = [label if label in known else Path(label).stem for label in labels]
     found = dict(zip(labels, values, strict=True))

@@ -157,7 +157,7 @@ def _header(
 
 
 def _aligned(lines: list[str]) -> bool:
-    """Whether runs of tabs line the columns up, rather than mark empty cells."""
+    """Tell whether runs of tabs line the columns up, rather than mark empty cells."""
     rows = [line for line in lines if line.lstrip()[:1].isdigit()]
     return len({len(row.split()) for row in rows}) == 1
 

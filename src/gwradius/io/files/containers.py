@@ -55,7 +55,7 @@ def ending(path: Path) -> str:
 
 
 def is_gzipped(path: Path) -> bool:
-    """Whether the content is gzip, whatever the name."""
+    """Tell whether the content is gzip, whatever the name."""
     with path.open("rb") as file:
         return file.read(2) == _GZIP
 

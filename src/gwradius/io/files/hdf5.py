@@ -87,12 +87,12 @@ def open_checked(path: PathLike) -> Iterator[Any]:
 
 
 def is_group(node: Any) -> bool:
-    """Whether `node` is a group; None is not."""
+    """Tell whether `node` is a group; None is not."""
     return isinstance(node, h5py.Group)
 
 
 def is_compound(node: Any) -> bool:
-    """Whether `node` is a table with named fields."""
+    """Tell whether `node` is a table with named fields."""
     return isinstance(node, h5py.Dataset) and bool(node.dtype.names) and node.ndim == 1
 
 

@@ -62,12 +62,12 @@ def _is_object(raw: Raw) -> bool:
 
 
 def is_list(item: Any) -> bool:
-    """Whether a member is an array."""
+    """Tell whether a member is an array."""
     return isinstance(item, Raw) and _opening(item) == b"["
 
 
 def is_collection(item: Any) -> bool:
-    """Whether a member is an array or an object."""
+    """Tell whether a member is an array or an object."""
     return isinstance(item, dict) or (isinstance(item, Raw) and _opening(item) in b"[{")
 
 

@@ -90,7 +90,7 @@ class Columns:
     """The unit that was stated for the table as a whole."""
 
     def has(self, *meanings: str) -> bool:
-        """Whether all of these quantities are there."""
+        """Tell whether all of these quantities are there."""
         return self._units.keys() >= set(meanings)
 
     @cached_property

@@ -46,7 +46,7 @@ def simplified(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def looks_like_weights(name: str) -> bool:
-    """Whether a column may hold the weights of its rows, or their logarithms.
+    """Tell whether a column may hold the weights of its rows, or their logarithms.
 
     A reader that does not know such a column must stop, since ignoring weights changes the
     result. ``log_prob`` and ``log_likelihood`` are densities, and ``mass_weighted_spin`` is a
@@ -97,7 +97,7 @@ class Vocabulary:
         return heading.meaning if heading else None
 
     def knows(self, name: str) -> bool:
-        """Whether a column is one of ours."""
+        """Tell whether a column is one of ours."""
         return self.heading(name) is not None
 
     def rank(self, name: str) -> int:

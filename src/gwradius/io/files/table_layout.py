@@ -74,7 +74,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def is_row(line: str) -> bool:
-    """Whether a line is neither blank, nor separators alone, nor a comment."""
+    """Tell whether a line is neither blank, nor separators alone, nor a comment."""
     content = line.lstrip(' \t,;|"')
     return bool(content) and (
         not content.startswith(_COMMENT) or bool(_SPREADSHEET_ERROR.match(content))

@@ -63,7 +63,7 @@ def meaning(name: str) -> str | None:
 
 
 def states_unit(name: str) -> bool:
-    """Whether the name of a usable column ends in a unit."""
+    """Tell whether the name of a usable column ends in a unit."""
     heading = VOCABULARY.heading(name)
     return bool(heading and heading.unit)
 
@@ -122,7 +122,7 @@ def lalinference_meanings(names: Collection[str]) -> dict[str, str]:
 
 
 def is_rift(names: Iterable[str]) -> bool:
-    """Whether these are the columns of one of RIFT's tables."""
+    """Tell whether these are the columns of one of RIFT's tables."""
     return {"lnl", "p", "ps"} <= set(map(simplified, names))
 
 

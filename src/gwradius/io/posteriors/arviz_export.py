@@ -84,7 +84,7 @@ def to_arviz(post: Any, *, columns: Sequence[str] | None = None, seed: int | Non
 
 
 def _is_constant(column: Column) -> bool:
-    """Whether it varies by rounding at most, as a fixed parameter does after a conversion."""
+    """Tell whether it varies by rounding at most, as a fixed parameter does after a conversion."""
     low, high = float(column.min()), float(column.max())
     return column.size > 1 and high - low <= 1e-14 * abs(high) < np.inf
 

@@ -31,7 +31,7 @@ _COSMOLOGY_KEYS = (
 
 
 def is_result(keys: Container[str]) -> bool:
-    """Whether these are the top-level keys of a result, finished or not."""
+    """Tell whether these are the top-level keys of a result, finished or not."""
     return "posterior" in keys or ("search_parameter_keys" in keys and "sampler" in keys)
 
 

@@ -27,12 +27,12 @@ HEADER = {
 
 
 def is_analysis(names: Iterable[str]) -> bool:
-    """Whether a group with these members is an analysis, whatever other tool its label names."""
+    """Tell whether a group with these members is an analysis, whatever its label."""
     return not {SAMPLES, CHAINS}.isdisjoint(names)
 
 
 def is_old(children: Children) -> bool:
-    """Whether the file has the layout of 2019."""
+    """Tell whether the file has the layout of 2019."""
     return bool(children((SAMPLES,)))
 
 

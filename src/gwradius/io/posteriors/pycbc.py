@@ -40,7 +40,7 @@ def _static_names(root: Any) -> list[str]:
 
 
 def _marginalises_distance(root: Any) -> bool:
-    """Whether the run marginalised over distance, and stored its prior's middle as if fixed.
+    """Tell whether the run marginalised over distance, and stored its prior's middle as if fixed.
 
     The configuration says so. It is a pickled text, which is searched and never loaded. If it was
     left out, the sign is that PyCBC adds this distance as the last of the fixed parameters.
@@ -59,7 +59,7 @@ def _marginalises_distance(root: Any) -> bool:
 
 
 def _is_resampled(root: Any, group: Any) -> bool:
-    """Whether the rows were drawn by their ``logwt``, as extraction does unless told not to."""
+    """Tell whether the rows were drawn by their ``logwt``, as extraction does by default."""
     filetype = hdf5.plain(hdf5.attribute(root, "filetype"))
     if "logwt" not in group or filetype in (*_WEIGHTED_FILES, None):
         return False

@@ -156,7 +156,7 @@ class PosteriorFile:
 
 @cache
 def _is_likely(name: str) -> bool:
-    """Whether a conversion is likely to read this column."""
+    """Tell whether a conversion is likely to read this column."""
     return aliases.meaning(name) is not None or is_diagnostic(name)
 
 

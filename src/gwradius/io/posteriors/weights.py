@@ -58,19 +58,19 @@ def checked_weights(weights: Array) -> Array:
 
 
 def may_be_weights(name: str) -> bool:
-    """Whether a column's name suggests weights, and is not one that we gave to unused ones."""
+    """Tell whether a column's name suggests weights, and is not one that we gave to unused ones."""
     return looks_like_weights(name) and not name.endswith(UNUSED) and name != SPENT_WEIGHTS
 
 
 def are_nested_rows(log_weights: Column) -> bool:
-    """Whether rows are a nested sampler's own: none repeats, and some could never be drawn."""
+    """Tell whether rows are a nested sampler's own: none repeats, and some could never be drawn."""
     is_negligible = log_weights < log_weights.max(initial=-np.inf) - _NEGLIGIBLE
     has_repeats = len(np.unique(log_weights)) < 0.9 * len(log_weights)
     return bool(is_negligible.mean() > 0.01) and not has_repeats
 
 
 def is_diagnostic(name: str) -> bool:
-    """Whether a column is one that samplers write about their work, which our checks read."""
+    """Tell whether a column is one that samplers write about their work, which our checks read."""
     return simplified(name) in (*_STEP_COUNTS, *_BURN_IN_MARKS, *_LOG_DENSITIES, *_LOG_PRIORS)
 
 
@@ -153,7 +153,7 @@ def _check_weight_names(post: Posterior, names: list[str]) -> None:
 
 
 def _changes_nothing(post: Posterior, name: str) -> bool:
-    """Whether a column holds the weights that are in use, equal ones too, or their logarithms."""
+    """Tell whether a column only repeats the weights in use, or their logarithms."""
     if not _is_real(post[name]):
         return False
     values = post[name].astype(float)

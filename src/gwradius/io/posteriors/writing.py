@@ -33,7 +33,7 @@ def default_output(path: Path, suffix: str = "_radius") -> Path:
 
 
 def keeps_format(layout: Format, path: Path) -> bool:
-    """Whether an output of this name asks for the input's own format."""
+    """Tell whether an output of this name asks for the input's own format."""
     format_to_write(path)  # Refuses an unknown ending.
     return ending(path).lower() in layout.endings
 
@@ -190,7 +190,7 @@ def write(posteriors: Any, path: PathLike, *, force: bool = False) -> None:
 
 
 def _is_whole(post: Posterior, path: Path) -> bool:
-    """Whether a posterior still has the rows that it had in the file at `path`."""
+    """Tell whether a posterior still has the rows that it had in the file at `path`."""
     if post.origin is None or post.origin.path != path or post.origin.columns is None:
         return False
     return len(post) == len(next(iter(post.origin.columns.values())))
