@@ -12,6 +12,9 @@ from gwradius.sampling.stored import fixed
 
 WEIGHTS = np.linspace(0.01, 1, 200) ** 3
 GAUSSIAN = dict.fromkeys(("lambda_1", "lambda_2"), Prior("HalfGaussian", {"sigma": 500}))
+NARROW = dict.fromkeys(GAUSSIAN, Prior("Uniform", {"minimum": 50, "maximum": 1500})) | {
+    "lambda_tilde": Prior("Constraint", {"minimum": 0, "maximum": np.inf})
+}
 HOLE = {"mass_1": 3.5, "lambda_1": 0.0}
 
 CASES = {
@@ -24,6 +27,8 @@ CASES = {
     "reweighted": ({"weights": WEIGHTS}, {}, {"flat_radius_prior": True}),
     "stated prior": ({}, {}, {"sampling_prior": "flat-tilde"}),
     "stored prior": ({}, GAUSSIAN, {}),
+    "stated flat prior": ({}, {}, {"sampling_prior": "flat"}),
+    "narrow prior": ({}, NARROW, {}),
     "fixed spin": (HOLE, {"spin_1z": fixed(0.9)}, {}),
 }
 
@@ -40,9 +45,26 @@ def test_the_table_alone_gives_the_same_numbers(samples, tmp_path, case, ending)
     for alone in (path, gr.convert(path), gr.convert(gr.convert(path))):
         summary = gr.summarize(alone)
         for name in ("mass_2_source", "radius_2", "disk_mass"):
-            assert summary.intervals[name] == pytest.approx(expected.intervals[name], rel=1e-9)
-        # The prior itself is lost, and is not taken for a flat one.
-        assert summary.verdict == (None if "prior" in case else expected.verdict)
+            np.testing.assert_allclose(summary.intervals[name], expected.intervals[name], rtol=1e-9)
+        assert summary.verdict == expected.verdict
+
+
+def test_a_tabulated_prior_is_lost_with_the_sidecar_but_not_taken_for_flat(samples, tmp_path):
+    falling = Prior("Interped", {"xx": [0, 2000], "yy": [1, 0]})
+    post = gr.convert(gr.Posterior(samples, priors=dict.fromkeys(GAUSSIAN, falling)))
+    gr.write(post, path := tmp_path / "a.csv")
+    beside(path).unlink()
+    alone, expected = gr.summarize(path), gr.summarize(post)
+    assert alone.intervals["radius_2"] == expected.intervals["radius_2"]
+    assert alone.verdict is None
+
+
+def test_a_new_prior_replaces_the_one_in_the_table(run, samples, tmp_path):
+    gr.write(gr.convert(gr.Posterior(samples, priors=GAUSSIAN)), path := tmp_path / "a.csv")
+    beside(path).unlink()
+    run("convert", path, "--sampling-prior", "flat-tilde", "-o", output := tmp_path / "b.csv")
+    beside(output).unlink()
+    assert list(gr.read(output).record.sampling_prior.priors) == ["lambda_tilde"]
 
 
 def test_a_table_from_another_relation_keeps_its_flat_prior(samples):

@@ -16,6 +16,7 @@ from gwradius.columns import (
 )
 from gwradius.io.files.table import numbers
 from gwradius.io.posteriors import aliases
+from gwradius.io.posteriors.prior_columns import is_prior_column, prior_in
 from gwradius.io.posteriors.weights import weights_of
 from gwradius.record import Record, RemnantRecord
 
@@ -29,6 +30,7 @@ def recognised_record(columns: Mapping[str, Column]) -> Record | None:
     return Record(
         columns=(*own, weights) if weights else tuple(own),
         reweighted=weights is not None,
+        sampling_prior=prior_in(columns),
         remnant=RemnantRecord(_models(set(map(usual_name, own)))),
     )
 
@@ -42,7 +44,7 @@ def recognised_names(names: Collection[str]) -> list[str]:
     def is_ours(name: str) -> bool:
         if name in ("radius_1", "radius_2", *CENTRAL_RADII):
             return CENTRAL_RADII[0] in usual
-        if name in ("radius_common", "radius_flags", FLAT_RADIUS_FACTOR):
+        if name in ("radius_common", "radius_flags", FLAT_RADIUS_FACTOR) or is_prior_column(name):
             return True
         return "disk_flags" in usual and is_remnant_column(name)
 

@@ -14,6 +14,7 @@ from gwradius.columns import free_name
 from gwradius.io.files.names import SKIP
 from gwradius.io.files.table import numbers
 from gwradius.io.posteriors import aliases
+from gwradius.io.posteriors.prior_columns import prior_values
 from gwradius.io.posteriors.recognition import recognised_record
 from gwradius.io.posteriors.weights import UNUSED, may_be_weights, weights_of
 from gwradius.posterior import Deferred, Posterior, cells, rearrange
@@ -112,7 +113,8 @@ def self_contained(post: Posterior) -> Posterior:
     """Add what a table under the input's names needs to be read rightly with no record.
 
     That is a copy of each column whose meaning had to be stated, any spin that the prior fixed,
-    and the weights, equal ones too, wherever the names alone would give others or raise a doubt.
+    an unusual prior on the tides, and the weights wherever the names alone would give others or
+    raise a doubt.
     """
     table = under_input_names(post)
     theirs = [name for name in table if name not in post.added]
@@ -122,9 +124,11 @@ def self_contained(post: Posterior) -> Posterior:
         for to, name in post.spellings.items()
         if to in aliases.VOCABULARY.meanings and to not in table and plain.get(to) != name
     }
+    constants = prior_values(post.record.sampling_prior if post.record else None)
     for name, prior in post.priors.items():
-        if name.startswith(_SPINS) and prior.fixed_value is not None and name not in post:
-            added[name] = np.full(len(post), prior.fixed_value)
+        if name.startswith(_SPINS) and prior.fixed_value is not None:
+            constants[name] = prior.fixed_value
+    added |= {name: np.full(len(post), x) for name, x in constants.items() if name not in post}
     doubtful = set(post.skipped) - aliases.tool_meanings(theirs).keys()
     doubtful |= {name for to, name in post.spellings.items() if to.endswith(UNUSED)}
     if any(map(may_be_weights, doubtful)) and not any(n.startswith("weights") for n in post.added):
