@@ -29,8 +29,12 @@ def example():
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
+    """Give each test run a cache of its own. Parallel workers share it, and so their banks."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GWRADIUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GWRADIUS_CACHE", str(folder / "cache"))
         yield
 
 

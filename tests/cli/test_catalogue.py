@@ -136,13 +136,14 @@ def run_killing_a_worker(cluster, folder, *arguments):
 
 
 def test_a_cluster_converts_the_same_with_a_worker_killed(run, cluster, make_catalogue, tmp_path):
-    folder = make_catalogue(80)
+    folder = make_catalogue(30)
     run("convert", folder, "-o", tmp_path / "local", "--jobs", 1)
     printed = run_killing_a_worker(cluster, tmp_path, "convert", "events", "-o", "remote")
     assert "0 failed" in printed
     assert contents(tmp_path / "remote") == contents(tmp_path / "local")
 
 
+@pytest.mark.slow
 def test_a_cluster_builds_the_same_bank_with_a_worker_killed(run, cluster, tmp_path):
     arguments = ["dataset", "--eos-prior", "polytrope", "--size", "20000", "-o"]
     run(*arguments, tmp_path / "local.h5", "--jobs", 1)

@@ -97,6 +97,7 @@ def test_convert_covers_true_radii_end_to_end(real_families):
             assert np.mean((low < true) & (true < high)) >= 0.8, (name, column)
 
 
+@pytest.mark.slow
 def test_one_command_rebuilds_the_shipped_error_models(run, tmp_path):
     run("calibrate", "-o", tmp_path / "errors.json", "--jobs", 1)
     rebuilt, shipped = (

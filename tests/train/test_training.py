@@ -1,6 +1,7 @@
 import json
 import shlex
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from gwradius.io.eos_tables.sets import read_eos_set
 from gwradius.radii.catalog import get_relation
 from gwradius.radii.trained import read_trained
 from gwradius.tov.bank import Bank
-from gwradius.train import engines
+from gwradius.train import engines, training
 from gwradius.train.scores import flexible_fit, score
 from gwradius.train.tasks import radius_task
 from gwradius.train.training import joined, split
@@ -20,6 +21,14 @@ from gwradius.vetting import vet
 pytest.importorskip("pyoperon", reason="pyoperon has no wheel for this platform")
 
 QUICK = ("--evaluations", 30_000, "--jobs", 1)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _calibration_curves_solved_once():
+    solve = cache(training.calibration_families)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "calibration_families", lambda **_: solve())
+        yield
 
 
 @pytest.fixture

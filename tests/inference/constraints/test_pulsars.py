@@ -48,7 +48,9 @@ def test_a_light_star_is_used_above_the_start_of_the_curves(bank):
     assert np.median(result.radius(0.8)) == pytest.approx(12.1, abs=0.2)
 
 
-@pytest.mark.parametrize("name", ["J0030_Riley2019", "J0740_amsterdam"])
+@pytest.mark.parametrize(
+    "name", ["J0030_Riley2019", pytest.param("J0740_amsterdam", marks=pytest.mark.slow)]
+)
 def test_real_pulsars_agree_with_a_kernel_estimate(data, bank, name):
     samples, few = read_xray(data / "nicer" / f"{name}.npz"), bank.select(slice(80))
     kde = stats.gaussian_kde([samples.mass[::8], samples.radius[::8]], bw_method=0.12)

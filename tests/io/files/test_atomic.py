@@ -3,6 +3,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -90,7 +91,7 @@ def test_a_kill_leaves_no_output(large, tmp_path, sent):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not list(tmp_path.iterdir()) and process.poll() is None:
-        pass
+        time.sleep(0.001)
     process.send_signal(sent)
     assert process.wait() != 0
     assert visible(tmp_path) == []

@@ -14,6 +14,10 @@ from gwradius.cli import cli
 from gwradius.io.posteriors import ENDINGS
 from gwradius.io.posteriors.writing import default_output
 
+# The summary of these weak signals classifies them, which takes most of a conversion's time.
+# The option changes nothing in the output file.
+UNCLASSIFIED = "--keep-prior"
+
 
 def assert_same(post, expected, names):
     # The factor depends on the prior, which only some of the files store.
@@ -37,7 +41,7 @@ def test_converts_like_plain_samples_and_keeps_the_input(run, any_file, samples)
 
 
 def test_converting_again_replaces_our_columns(run, any_file, samples):
-    run("convert", any_file)
+    run("convert", any_file, UNCLASSIFIED)
     run(
         "convert",
         default_output(any_file),
@@ -54,7 +58,7 @@ def test_converting_again_replaces_our_columns(run, any_file, samples):
 
 
 def test_the_api_writes_what_the_command_writes(run, any_file, tmp_path):
-    run("convert", any_file)
+    run("convert", any_file, UNCLASSIFIED)
     output = tmp_path / f"api_{any_file.name}"
     gr.write([gr.convert(post) for post in gr.read_all(any_file)], output)
     for ours, theirs in zip(
@@ -68,14 +72,14 @@ def test_is_recognised_by_content(run, any_file):
     expected = json.loads(run("inspect", any_file, "--json").stdout)["format"]
     renamed = any_file.rename(any_file.with_name("samples"))
     assert json.loads(run("inspect", renamed, "--json").stdout)["format"] == expected
-    run("convert", renamed)
+    run("convert", renamed, UNCLASSIFIED)
     assert "radius_1" in gr.read_all(renamed.with_name("samples_radius"))[0]
 
 
 def test_nothing_in_an_hdf5_file_is_lost(run, any_file):
     if not h5py.is_hdf5(any_file):
         pytest.skip("not HDF5")
-    run("convert", any_file)
+    run("convert", any_file, UNCLASSIFIED)
     with h5py.File(any_file) as before, h5py.File(default_output(any_file)) as after:
 
         def compare(name, node):
@@ -95,23 +99,31 @@ def test_nothing_in_an_hdf5_file_is_lost(run, any_file):
         assert set(before.attrs) <= set(after.attrs)
 
 
+@pytest.fixture(scope="module")
+def intervals():
+    """Keep the intervals of each input, by its name."""
+    return {}
+
+
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize(
     "name", ["bilby.hdf5", "bilby.json", "gwtc1.hdf5", "pesummary.h5", "chains.npz"]
 )
-def test_the_ending_picks_the_format(run, copy_of, name, ending, samples, tmp_path):
+def test_the_ending_picks_the_format(run, copy_of, name, ending, samples, tmp_path, intervals):
     path, output = copy_of(name), tmp_path / f"out{ending}"
     if (name, ending) == ("pesummary.h5", ".nc"):
         assert "one analysis" in run("convert", path, "-o", output, status=2).stderr
         return
-    run("convert", path, "-o", output)
+    run("convert", path, "-o", output, UNCLASSIFIED)
     posts, raws = gr.read_all(output), gr.read_all(path)
     assert [post.label for post in posts] == [raw.label for raw in raws]
     assert set(raws[0].columns) <= set(posts[0].columns)
     assert posts[0].priors == raws[0].priors
     expected = gr.convert(samples)
     assert_same(posts[0], expected, posts[0].provenance["columns"])
-    assert gr.summarize(posts[0]).intervals == gr.summarize(raws[0]).intervals
+    if name not in intervals:
+        intervals[name] = gr.summarize(raws[0]).intervals
+    assert gr.summarize(posts[0]).intervals == intervals[name]
 
 
 @pytest.mark.parametrize("ending", [".csv", ".npz", ".parquet"])
@@ -167,7 +179,8 @@ def test_text_cut_within_its_last_value_is_refused(copy_of, name):
     assert convert_bytes(path, content[:-7]) == 2
 
 
-def test_a_damaged_file_never_gives_a_traceback(any_file):
+@pytest.mark.parametrize("rounds", [2, pytest.param(6, marks=pytest.mark.slow)])
+def test_a_damaged_file_never_gives_a_traceback(any_file, rounds):
     content, rng = any_file.read_bytes(), random.Random(2)
-    statuses = [convert_bytes(any_file, bad) for _ in range(6) for bad in damaged(content, rng)]
-    assert set(statuses) <= {0, 2}
+    copies = [bad for _ in range(rounds) for bad in damaged(content, rng)]
+    assert {convert_bytes(any_file, bad) for bad in copies} <= {0, 2}
