@@ -152,6 +152,7 @@ def test_no_event_is_needed_by_any_verb(infer, run, tmp_path):
     assert "result.csv.eos.h5" in text
     assert (tmp_path / "release" / "tables" / "1.dat").exists()
     run("plot", result, "--sound-speed", "-o", tmp_path / "sound.svg")
+    run("plot", result, "--corner", "-o", tmp_path / "corner.svg")
     assert "had no event" in run("plot", result, status=2).stderr
     run("report", result, "-o", tmp_path / "page.html")
     assert "@article{Koehn2025" in (tmp_path / "page.html").read_text()

@@ -33,6 +33,7 @@ _USUAL = (
     "radius_common",
     "radius_1p4",
 )
+_WITHOUT_STARS = ("radius_1p4", "lambda_1p4", "max_mass", "pressure_2nsat", "L_sym")
 _MOST_PARAMETERS = 12
 _RELEASED_GREY = "0.45"
 
@@ -75,7 +76,8 @@ def corner(
     figure : matplotlib.figure.Figure, optional
         Draw here: an empty figure, or one with a square grid of axes, a row for each parameter.
     parameters : list of str, optional
-        Column names. By default the masses, Lambda-tilde and the radii, where they vary.
+        Column names. By default the masses, Lambda-tilde and the radii, where they vary. If a
+        result of `gwradius.infer` has no event, quantities of the equation of state instead.
     limits, axis_labels : dict, optional
         For any of the parameters, its (low, high) in km or solar masses, and its label.
     p1800115 : bool or str
@@ -155,7 +157,8 @@ def _spans(
     truths: list[dict[str, float]],
     released: Reference | None,
 ) -> Spans:
-    wanted = {name: _span(posts, name) for name in listed(parameters or _USUAL)}
+    usual = _USUAL if all(post.has_event for post in posts) else _WITHOUT_STARS
+    wanted = {name: _span(posts, name) for name in listed(parameters or usual)}
     found = {name: span for name, span in wanted.items() if span}
     if parameters and len(found) < len(wanted):
         varying = [name for name in posts[0].columns if _span(posts, name)]
