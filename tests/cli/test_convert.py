@@ -77,7 +77,7 @@ def test_inspect_shows_what_is_taken_and_what_is_missing(run, tmp_path):
     (tmp_path / "a.csv").write_text("mc,q,lambdat,w8\n1.2,0.9,400,1\n")
     printed = run("inspect", tmp_path / "a.csv").stdout
     assert "text table" in printed
-    assert "Missing: Radii need source-frame masses" in printed
+    assert "Missing: Source-frame masses are needed" in printed
     options = ["--redshift", 0.01, "--columns", "w8=weights", "--json"]
     (found,) = json.loads(run("inspect", tmp_path / "a.csv", *options).stdout)["analyses"]
     assert found["used"] == {

@@ -143,7 +143,7 @@ def _from_file(known: Parameters, settings: Settings) -> Frame:
     refuse_placeholder(known)
     if (own := own_redshift(known, settings)) is None:
         raise GwradiusError(
-            f"Radii need source-frame masses, and there is no redshift or distance to go with "
+            f"Source-frame masses are needed, and there is no redshift or distance to go with "
             f"{' and '.join(names)}. Pass {option('redshift', 'Z')} if that is in the detector "
             f"frame, or {declared} if it is in the source frame."
         )

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jinja2
-from matplotlib.figure import Figure
 
 from gwradius import plot
 from gwradius._support.checks import count_option
@@ -26,7 +25,6 @@ from gwradius.p1800115 import comparison
 from gwradius.p1800115.digest import references
 from gwradius.p1800115.release import CITATION
 from gwradius.pipeline.results import ensure_converted, reported
-from gwradius.plot import style
 from gwradius.posterior import Posterior
 from gwradius.radii.flags import MEANINGS
 from gwradius.stats.intervals import Interval
@@ -37,13 +35,23 @@ from gwradius.summary.credits import citations
 from gwradius.summary.posterior import summarize_one
 from gwradius.summary.remnant import remnant_citations
 
+# Where workers draw the figures, the parent need not load matplotlib.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _MOST_IN_FULL = 2
 """On a page of more analyses, P1800115 goes into the corner plot, and other corner plots show
 only the radii to quote."""
 _SHOWN_ELSEWHERE = (
     *("band", "density_bands", "bayes_factors", "citations", "notes", "prior", "ranking", "steps"),
 )
-_ON_SCREEN = {"xtick.minor.visible": False, "ytick.minor.visible": False}
+_ON_SCREEN = {
+    "xtick.minor.visible": False,
+    "ytick.minor.visible": False,
+    # Text is then measured once, as SVG, for both the layout and the picture.
+    "savefig.format": "svg",
+    "figure.dpi": 72,
+}
 
 
 class _Analysis(NamedTuple):
@@ -133,7 +141,7 @@ def _analysis(
     post = reported(post, keep_prior=keep_prior)
     compared = _comparison(post)
     figures = _figures(post, summary, is_compared=compared is not None, among=among)
-    with style.styled(_ON_SCREEN):
+    with plot.styled(_ON_SCREEN):
         pictures = {name: _picture(draw) for name, draw in figures.items()}
     return _Analysis(
         summary,
@@ -177,7 +185,7 @@ def _comparison(post: Posterior) -> comparison.Comparison | None:
 
 def _figures(
     post: Posterior, summary: Summary, *, is_compared: bool, among: int
-) -> dict[str, Callable[[], Figure]]:
+) -> dict[str, Callable[[], "Figure"]]:
     """Give the figures that an analysis needs, ready to be drawn."""
     own: dict[str, Any] = {"keep_prior": summary.keep_prior}
     figures = {
@@ -200,12 +208,15 @@ def _figures(
     return dict(figures)
 
 
-def _picture(draw: Callable[[], Figure]) -> dict[str, Any]:
+def _picture(draw: Callable[[], "Figure"]) -> dict[str, Any]:
     """Give a figure as a data address, or the reason why these samples give none."""
+    from gwradius.plot import style
+
     try:
         figure = draw()
     except GwradiusError as error:
         return {"reason": str(error)}
+    style.fix_layout(figure)
     encoded = base64.b64encode(style.render(figure, ".svg")).decode()
     return {"source": f"data:image/svg+xml;base64,{encoded}", "inches": figure.get_figwidth()}
 

@@ -201,6 +201,14 @@ def check_figure_path(path: PathLike, *, force: bool, inputs: Iterable[PathLike]
     check_output(path, force=force, inputs=inputs, endings=ENDINGS)
 
 
+def fix_layout(drawn: Figure) -> None:
+    """Lay out a finished figure for good. Saving it then takes one drawing in place of two."""
+    if isinstance(drawn, _StyledFigure) and (engine := drawn.get_layout_engine()):
+        with mpl.rc_context(drawn.settings):
+            engine.execute(drawn)
+            drawn.set_layout_engine(None)
+
+
 def render(drawn: Figure, ending: str, *, dpi: float = 300) -> bytes:
     """Give the bytes of a figure's file, for one of `ENDINGS`."""
     buffer = io.BytesIO()
