@@ -85,7 +85,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         peer = time_call(partial(arviz_lines, *pair), budget=1)
         yield Row("gr.credible_regions", text, ours, "ArviZ (uncalibrated)", peer, "linear")
     for size in (10**4, 10**6):
-        post = gr.convert(binary(size))
+        post = gr.convert(binary(size), sampling_prior="flat")
         ours = time_call(partial(mass_radius, post), repeats=3)
         yield Row("gr.plot.mass_radius, to PDF", f"{size:.0e} samples", ours)
 
