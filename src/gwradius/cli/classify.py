@@ -89,7 +89,7 @@ def command(
         check_table(table, inputs, list(filter(None, outputs)), protected, force=force)
 
     known = known_eos(eos_prior, columns=eos_columns, units=eos_units, weights=eos_weights)
-    chosen = work.Options(known, tides, level, force)
+    chosen = work.ClassifyOptions(known, tides, level, force)
     folder = Path.cwd() if scheduler else Path()  # A cluster's workers run elsewhere.
     classify = partial(work.classify_file, anchored(request, folder), chosen)
     tasks = [(folder / a, b and folder / b) for a, b in zip(inputs, outputs, strict=True)]

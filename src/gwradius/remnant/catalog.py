@@ -47,7 +47,7 @@ class StoredEnsemble(msgspec.Struct, frozen=True):
     held_out: HeldOut | None
 
 
-class Calibration(msgspec.Struct, frozen=True, kw_only=True):
+class RemnantCalibration(msgspec.Struct, frozen=True, kw_only=True):
     """All that is computed from a table of simulations."""
 
     format: str = "gwradius-remnant-calibration"
@@ -58,10 +58,10 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @cache
-def calibration() -> Calibration:
+def calibration() -> RemnantCalibration:
     """Read the shipped calibration."""
     data = msgspec.json.decode(CALIBRATION.read_bytes())
-    return typed(data, Calibration, "remnant calibration", newest=1)
+    return typed(data, RemnantCalibration, "remnant calibration", newest=1)
 
 
 @cache

@@ -20,7 +20,7 @@ Form = Callable[..., Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class BoundForm:
     """A form with values for its coefficients, which is called on the inputs alone."""
 
     form: Form
@@ -35,9 +35,9 @@ class Formula:
         """The coefficients in their order."""
         return tuple(self.coefficients.values())
 
-    def with_values(self, values: Iterable[float]) -> "Formula":
+    def with_values(self, values: Iterable[float]) -> "BoundForm":
         """Give the same form with other coefficients, in the same order."""
-        return Formula(self.form, dict(zip(self.coefficients, values, strict=True)))
+        return BoundForm(self.form, dict(zip(self.coefficients, values, strict=True)))
 
 
 def published(
@@ -51,12 +51,12 @@ def published(
     ranges: Mapping[str, tuple[float, float]] | None = None,
 ) -> Fit[Any]:
     """Make the `Fit` of a paper's formula, with its coefficients as printed."""
-    return Fit(name, quantity, Formula(form, coefficients), inputs, citation, ranges or {}, None)
+    return Fit(name, quantity, BoundForm(form, coefficients), inputs, citation, ranges or {}, None)
 
 
-def formula_of(fit: Fit[Any]) -> Formula:
+def formula_of(fit: Fit[Any]) -> BoundForm:
     """Give the form and coefficients of a shipped or refitted model."""
-    assert isinstance(fit.function, Formula)
+    assert isinstance(fit.function, BoundForm)
     return fit.function
 
 

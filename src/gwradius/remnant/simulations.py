@@ -142,7 +142,7 @@ def coverage(fits: Sequence[Fit[Any]], simulations: Simulations) -> float:
     return np.nan if inside is None else float(inside.mean())
 
 
-class Scores(NamedTuple):
+class DiskScores(NamedTuple):
     """Means over the runs on which a formula can be evaluated; NaN if there are none."""
 
     mse: float
@@ -155,14 +155,14 @@ def _residuals(predicted: Array, simulated: Array, measure: str) -> Array:
     return (predicted - simulated) / (0.5 * simulated + 5e-4 if measure == "chi2" else 1.0)
 
 
-def scores(fit: Fit[Any], simulations: Simulations) -> Scores:
+def scores(fit: Fit[Any], simulations: Simulations) -> DiskScores:
     """Give the mean square error in Msun^2, and the mean chi-squared."""
     runs = simulations.having(fit.quantity, fit.inputs)
     if not len(runs):
-        return Scores(np.nan, np.nan, 0)
+        return DiskScores(np.nan, np.nan, 0)
     predicted, simulated = fit(runs.variables), runs.outcomes[fit.quantity]
     mse, chi2 = (float(np.mean(_residuals(predicted, simulated, m) ** 2)) for m in MEASURES)
-    return Scores(mse, chi2, len(runs))
+    return DiskScores(mse, chi2, len(runs))
 
 
 def refit(fit: Fit[Any], simulations: Simulations, *, measure: str) -> Fit[None]:

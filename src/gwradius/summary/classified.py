@@ -28,7 +28,7 @@ _SHOWN = {
 }
 
 
-class Options(NamedTuple):
+class ClassifyOptions(NamedTuple):
     """What ``gwradius classify`` asks of every file, besides its `Request`."""
 
     known: KnownEos
@@ -38,7 +38,7 @@ class Options(NamedTuple):
 
 
 def classify_file(
-    request: Request, options: Options, paths: tuple[Path, Path | None]
+    request: Request, options: ClassifyOptions, paths: tuple[Path, Path | None]
 ) -> list[Printed]:
     """Classify the analyses of the first path, and write their rows to any second one."""
     path, output = paths
@@ -69,7 +69,7 @@ def _results(data: Mapping[str, Any], markup: tables.Markup) -> list[str]:
     return [*chances, tables.cell(tables.row_of(data), "remnant_mass", decimals, markup)]
 
 
-def _caption(options: Options) -> str:
+def _caption(options: ClassifyOptions) -> str:
     """Say what the rows of a table assume."""
     update = ", updated by each signal's tides where it has them" if options.tides else ""
     return (
@@ -78,7 +78,7 @@ def _caption(options: Options) -> str:
     )
 
 
-def as_text(outcomes: Sequence[Outcome], options: Options) -> str:
+def as_text(outcomes: Sequence[Outcome], options: ClassifyOptions) -> str:
     """Give the outcomes as a table to read."""
     rows = [["file", "label", *_SHOWN, "remnant_mass [Msun]"]]
     for outcome, data in _each(outcomes):
@@ -105,7 +105,7 @@ def _columns(outcomes: Sequence[Outcome]) -> dict[str, list[Any]]:
     return columns
 
 
-def write_table(outcomes: Sequence[Outcome], options: Options, path: Path) -> None:
+def write_table(outcomes: Sequence[Outcome], options: ClassifyOptions, path: Path) -> None:
     """Write the outcomes as CSV, LaTeX or Markdown, in place of any earlier table."""
 
     def lines(markup: tables.Markup) -> list[list[str]]:

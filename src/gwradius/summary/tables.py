@@ -32,7 +32,7 @@ _MOST_COLUMNS = 4
 """With more analyses than this, each gets a row instead of a column."""
 
 
-class Points(msgspec.Struct, frozen=True):
+class StoredInterval(msgspec.Struct, frozen=True):
     """An interval, its median, and the fraction of the samples that have no value."""
 
     low: float = math.nan
@@ -54,13 +54,13 @@ class Row(msgspec.Struct, frozen=True):
     quoted: tuple[str, ...] = ()
     prior_driven: tuple[str, ...] = ()
     upper_limits: dict[str, float] = {}
-    quantities: dict[str, Points] = {}
+    quantities: dict[str, StoredInterval] = {}
     notes: tuple[str, ...] = ()
     classification: dict[str, Any] | None = None
 
-    def points(self, name: str) -> Points:
+    def points(self, name: str) -> StoredInterval:
         """Give a quantity's interval; NaN if it has none."""
-        return self.quantities.get(name, Points())
+        return self.quantities.get(name, StoredInterval())
 
     def has(self, name: str) -> bool:
         """Tell whether there is a number to quote."""

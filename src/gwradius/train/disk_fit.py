@@ -9,7 +9,7 @@ from gwradius._support import layout
 from gwradius.fit import Fit
 from gwradius.remnant.catalog import HeldOut, default_ensemble, disk_models
 from gwradius.remnant.formula import formula_of
-from gwradius.remnant.simulations import Scores, Simulations, scores
+from gwradius.remnant.simulations import DiskScores, Simulations, scores
 from gwradius.train.ensembles import count_held_out
 from gwradius.vetting import Verdict, vet
 
@@ -19,7 +19,7 @@ class DiskFitSummary:
     """The refit comes first in `scores` and `verdicts`."""
 
     refit: Fit[Any]
-    scores: dict[str, dict[str, Scores]]
+    scores: dict[str, dict[str, DiskScores]]
     """For each model, on ``all`` runs, and on ``training`` and ``testing`` if they differ."""
     verdicts: dict[str, Verdict]
     held_out: HeldOut | None

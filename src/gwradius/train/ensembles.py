@@ -8,7 +8,13 @@ import numpy as np
 
 from gwradius.columns import ENSEMBLES
 from gwradius.fit import Fit
-from gwradius.remnant.catalog import CHI2_REFIT, PUBLISHED, Calibration, HeldOut, StoredEnsemble
+from gwradius.remnant.catalog import (
+    CHI2_REFIT,
+    PUBLISHED,
+    HeldOut,
+    RemnantCalibration,
+    StoredEnsemble,
+)
 from gwradius.remnant.ensemble import SimulationScatter
 from gwradius.remnant.formula import formula_of
 from gwradius.remnant.simulations import Simulations, calibrate, calibrate_ensemble, held_out, refit
@@ -52,7 +58,7 @@ def count_held_out(fits: Sequence[Fit[Any]], simulations: Simulations) -> HeldOu
     return None if inside is None else HeldOut(int(inside.sum()), len(inside))
 
 
-def rebuild(simulations: Simulations) -> Calibration:
+def rebuild(simulations: Simulations) -> RemnantCalibration:
     """Compute the content of ``data/remnant.json``: our refit, all scatter and the ensembles.
 
     Formulae that the table cannot calibrate at all are left out.
@@ -76,6 +82,6 @@ def rebuild(simulations: Simulations) -> Calibration:
             span=runs.span(_SPANNED),
             held_out=count_held_out(members, runs),
         )
-    return Calibration(
+    return RemnantCalibration(
         chi2_coefficients=formula_of(ours).values, scatter=scatter, ensembles=ensembles
     )

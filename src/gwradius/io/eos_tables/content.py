@@ -101,7 +101,7 @@ def _from_text(path: Path, stated: Stated) -> Content:
     except GwradiusError as error:
         problem = error
     # The comment above one of LAL's tables can pass for a header, though not for the right one.
-    found = None if stated.columns or stated.units else matter.lal_survey(lines)
+    found = None if stated.columns or stated.units else matter.lal_preview(lines)
     is_unstated = isinstance(problem, UnstatedError)
     if found is None or (found.filled == 2 and not is_unstated):
         raise problem

@@ -16,7 +16,7 @@ from gwradius.io.files.column_sources import first_row, plain_rows
 from gwradius.io.files.containers import blocks
 from gwradius.io.files.named_columns import NUCLEAR_UNITS, Columns, same_shape, unpadded
 from gwradius.io.files.table import TextTable, numbers
-from gwradius.io.files.table_layout import Survey, is_row, survey
+from gwradius.io.files.table_layout import Preview, is_row, preview
 from gwradius.tov.repair import checked_table, with_surface
 from gwradius.tov.tabulated import Table
 from gwradius.tov.units import DYN_PER_CM2, GRAM_PER_CM3, MEV_PER_FM3
@@ -75,12 +75,12 @@ def named_columns_tables(columns: Columns) -> list[ReadTable]:
     return tables
 
 
-def _unnamed(lines: list[str]) -> Survey:
-    """Survey a headerless table. It has no empty cells, so runs of tabs only align columns."""
-    return survey([line.replace("\t", " ") for line in lines], None, named=True)
+def _unnamed(lines: list[str]) -> Preview:
+    """Preview a headerless table. It has no empty cells, so runs of tabs only align columns."""
+    return preview([line.replace("\t", " ") for line in lines], None, named=True)
 
 
-def _rows(path: Path, lines: list[str], found: Survey) -> Array:
+def _rows(path: Path, lines: list[str], found: Preview) -> Array:
     plain = plain_rows(lines)
     if plain is not None and not any(map(is_row, lines[found.start : first_row(lines)])):
         return plain
@@ -89,14 +89,14 @@ def _rows(path: Path, lines: list[str], found: Survey) -> Array:
     return np.column_stack([numbers(table, name) for name in text.names])
 
 
-def lal_survey(lines: list[str]) -> Survey | None:
+def lal_preview(lines: list[str]) -> Preview | None:
     """Give the layout, if it may be one of LAL's. They have at most a comment for a header."""
     found = _unnamed(lines)
     headed = found.header is not None and is_row(lines[found.header])
     return found if found.filled in (2, 9) and not headed else None
 
 
-def lal_table(path: Path, lines: list[str], found: Survey) -> ReadTable:
+def lal_table(path: Path, lines: list[str], found: Preview) -> ReadTable:
     """Give the table in one of LAL's layouts."""
     return _ready(*lal_columns(_rows(path, lines, found)), None, "LAL's format")
 

@@ -29,7 +29,7 @@ from gwradius.io.files.named_columns import (
 from gwradius.io.files.names import Vocabulary
 from gwradius.io.files.numpy_files import read_arrays, read_npy
 from gwradius.io.files.table import TextTable
-from gwradius.io.files.table_layout import Layout, Survey, header_cells, is_row, number, survey
+from gwradius.io.files.table_layout import Layout, Preview, header_cells, is_row, number, preview
 
 _HEAD_LINES = 1000
 _DIMENSIONS = ("", "Msun", "km", "Pa", "g/cm^3", "1/km^2", "1/fm^3", "1/fm^4")
@@ -148,7 +148,7 @@ def _header(
     lines += rows
     if any("\t\t" in line for line in lines[: len(above) + 2]) and _aligned(lines):
         lines = [line.replace("\t", "  ") for line in lines]
-    found = survey(lines, vocabulary.knows, named=bool(stated.names))
+    found = preview(lines, vocabulary.knows, named=bool(stated.names))
     names = _chosen_names(found, vocabulary, stated)
     units, start = _line_of_units(lines[: len(above)], found, vocabulary)
     layout = replace(found.layout([str(i) for i in range(len(names))]), start=start)
@@ -173,7 +173,7 @@ def _without_common_unit(lines: list[str], vocabulary: Vocabulary) -> tuple[list
     return lines, ""
 
 
-def _chosen_names(found: Survey, vocabulary: Vocabulary, stated: Stated) -> list[str]:
+def _chosen_names(found: Preview, vocabulary: Vocabulary, stated: Stated) -> list[str]:
     """Take the stated names, unless they contradict a header that is understood."""
     own = found.names()
     if not stated.names:
@@ -199,7 +199,7 @@ def _chosen_names(found: Survey, vocabulary: Vocabulary, stated: Stated) -> list
 
 
 def _line_of_units(
-    lines: list[str], found: Survey, vocabulary: Vocabulary
+    lines: list[str], found: Preview, vocabulary: Vocabulary
 ) -> tuple[list[str], int]:
     """Find any line of units next to the header, and the first line that may be a row."""
     if found.header is None:

@@ -147,7 +147,7 @@ def _dialect(sample: list[str]) -> tuple[str, str]:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Preview:
     """What a table's first lines show, before its columns are named."""
 
     separator: str
@@ -204,7 +204,9 @@ class Survey:
         return Layout(self.separator, self.decimal, padded, self.header, self.start)
 
 
-def survey(lines: list[str], known: Callable[[str], bool] | None, *, named: bool = False) -> Survey:
+def preview(
+    lines: list[str], known: Callable[[str], bool] | None, *, named: bool = False
+) -> Preview:
     """Find the rows and the header among a table's first lines.
 
     `known` tells expected column names, which settles which of several lines of words above the
@@ -240,7 +242,7 @@ def survey(lines: list[str], known: Callable[[str], bool] | None, *, named: bool
         key=lambda i: (sum(map(known, headers[i])) if known else 0, is_row(lines[i]), i),
         default=None,
     )
-    return Survey(
+    return Preview(
         separator, decimal, rows, headers, header, start if header is None else header + 1
     )
 
@@ -249,7 +251,7 @@ def find_layout(
     lines: list[str], names: Sequence[str] | None, known: Callable[[str], bool] | None
 ) -> Layout:
     """Work out the layout from a table's first lines. `names` take the place of the header."""
-    found = survey(lines, known, named=names is not None)
+    found = preview(lines, known, named=names is not None)
     names = found.names() if names is None else names
     if names is None:
         raise found.no_header()
