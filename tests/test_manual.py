@@ -11,6 +11,8 @@ from gwradius.cli import VERBS, cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The tutorials' Python needs what their commands write, so .ci/tutorials runs those pages whole.
+SELF_CONTAINED = [page for page in PAGES if not page.name.startswith("tutorial-")]
 
 
 def blocks(page, language):
@@ -18,7 +20,9 @@ def blocks(page, language):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in SELF_CONTAINED if blocks(p, "python")], ids=lambda p: p.name
+)
 def test_python_blocks_run(page, checkout):
     script = "\n".join(blocks(page, "python"))
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -58,7 +58,9 @@ def test_a_common_eos_result_in_every_verb(run, example, tmp_path):
     other = gr.infer(gr.read(example), bank_size=2000, named_eos=(), min_max_mass=2.1)
     gr.write(other, tmp_path / "other.hdf5")
     run("plot", result, tmp_path / "other.hdf5", "--band", "-o", tmp_path / "two.svg")
-    assert (tmp_path / "two.svg").read_text().count("<!-- Median -->") == 2
+    overlaid = (tmp_path / "two.svg").read_text()
+    for text in ("Radius [km]", "result.hdf5", "other.hdf5"):
+        assert overlaid.count(f"<!-- {text} -->") == 1
     output = run("compare", result).output
     assert "like for like" in output
     assert "radius_common" not in output
