@@ -113,3 +113,4 @@ def test_several_files_share_a_page(run, example, tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert re.findall('<h2 id="analysis-.">(.*)</h2>', page) == ["A", r"B\x1b[31m", "C"]
     assert "\x1b" not in page
+    assert page.count("data:image/svg+xml") == 9

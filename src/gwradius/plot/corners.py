@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gwradius._support.types import Array
-from gwradius.columns import QUANTITIES
+from gwradius.columns import ENSEMBLES, QUANTITIES
 from gwradius.errors import GwradiusError, option
 from gwradius.p1800115.digest import Reference, references
 from gwradius.pipeline.results import column
@@ -258,7 +258,8 @@ def _add_titles(
     grid: Triangle, post: Posterior, columns: Mapping[str, Array], *, keep_prior: bool
 ) -> None:
     """Put the 90% interval or limit over each histogram, unless it only follows the prior."""
-    summary = summarize_one(post, keep_prior=keep_prior)
+    has_remnant = not columns.keys().isdisjoint(ENSEMBLES)
+    summary = summarize_one(post, keep_prior=keep_prior, with_remnant=has_remnant)
     for name, values in columns.items():
         if name in summary.limits:
             title = f"< {QUANTITIES[name].format(summary.limits[name])}"

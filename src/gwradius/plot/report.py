@@ -16,7 +16,7 @@ from gwradius._support.layout import percent, printable
 from gwradius._support.workers import run_tasks
 from gwradius.classification.analysis import classify_converted
 from gwradius.classification.result import Classification
-from gwradius.columns import MASSES
+from gwradius.columns import RADII
 from gwradius.constants import __version__
 from gwradius.errors import GwradiusError
 from gwradius.io.posteriors.labels import named
@@ -40,8 +40,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_IN_FULL = 2
-"""On a page of more analyses, P1800115 goes into the corner plot, and other corner plots show
-only the radii to quote."""
+"""On a page of more analyses, corner plots have three parameters, and P1800115 goes into them."""
 _SHOWN_ELSEWHERE = (
     *("band", "density_bands", "bayes_factors", "citations", "notes", "prior", "ranking", "steps"),
 )
@@ -199,13 +198,20 @@ def _figures(
     if among <= _MOST_IN_FULL:
         if is_compared:
             figures["p1800115"] = partial(plot.p1800115, post, **own)
-    elif is_compared:
-        figures["corner"] = partial(figures["corner"], p1800115=True)
-    elif summary.quoted and not summary.inference:
-        varying = {name for name, (low, _, high) in summary.intervals.items() if high - low > 1e-6}
-        shown = [name for name in (*MASSES, "lambda_tilde", *summary.quoted) if name in varying]
-        figures["corner"] = partial(figures["corner"], parameters=shown)
+    else:
+        shown = _main_parameters(summary, is_compared=is_compared)
+        figures["corner"] = partial(figures["corner"], parameters=shown, p1800115=is_compared)
     return dict(figures)
+
+
+def _main_parameters(summary: Summary, *, is_compared: bool) -> list[str] | None:
+    """Name three parameters for a small corner plot. None leaves the choice to that plot."""
+    if summary.inference or not summary.quoted:
+        return None
+    varying = {name for name, (low, _, high) in summary.intervals.items() if high - low > 1e-6}
+    # P1800115 has each star's radius, and no common one.
+    radii = RADII[:2] if is_compared and varying >= set(RADII[:2]) else summary.quoted
+    return [name for name in ("mass_2_source", "lambda_tilde", *radii) if name in varying][-3:]
 
 
 def _picture(draw: Callable[[], "Figure"]) -> dict[str, Any]:

@@ -82,9 +82,14 @@ def summarize(
 
 
 def summarize_one(
-    samples: Any, *, interval: str = "equal-tailed", level: float = 0.9, keep_prior: bool = False
+    samples: Any,
+    *,
+    interval: str = "equal-tailed",
+    level: float = 0.9,
+    keep_prior: bool = False,
+    with_remnant: bool = True,
 ) -> Summary:
-    """Do what `summarize` does, for one analysis."""
+    """Do what `summarize` does, for one analysis. The remnant takes most of the time."""
     converted = ensure_converted(samples)
     post = reported(converted, keep_prior=keep_prior)
     record, own = record_of(converted), set(map(usual_name, post.added))
@@ -101,7 +106,7 @@ def summarize_one(
 
     judged = _verdict(post, pair, missing) if pair else None
     remnant = inference = classification = None
-    if "disk_flags" in own and record.remnant.models:
+    if with_remnant and "disk_flags" in own and record.remnant.models:
         from gwradius.summary.remnant import summarize_remnant
 
         if not keep_prior:
