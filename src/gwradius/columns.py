@@ -14,6 +14,8 @@ ENSEMBLES = ("disk_mass", "ejecta_mass", "ejecta_speed")
 """The quantities that several models predict. Each model also has a column of its own."""
 OF_EOS = ("radius_1p4", "lambda_1p4", "radius_2p0", "max_mass", "pressure_2nsat", "pressure_6nsat")
 """The columns of an inference that any equation of state may have, the same for every event."""
+OF_POPULATION = ("mean_mass", "mass_spread", "hole_fraction")
+"""Those of any population. Its own parameters start with ``population_``."""
 FLAT_RADIUS_FACTOR = "flat_radius_factor"
 
 _TYPESET = {"Msun": r"$M_\odot$", "c": "$c$", "MeV/fm^3": "MeV fm$^{-3}$", "1/fm^3": "fm$^{-3}$"}
@@ -88,6 +90,12 @@ QUANTITIES = {
     "lambda_1p4": Quantity(r"$\Lambda_{1.4}$", "", 0),
     "radius_2p0": Quantity("$R_{2.0}$", "km", 2),
     "max_mass": Quantity(r"$M_\mathrm{max}$", "Msun", 2),
+    "mean_mass": Quantity(r"$\langle m \rangle$", "Msun"),
+    "mass_spread": Quantity(r"$\sigma_m$", "Msun"),
+    "hole_fraction": Quantity(r"$f_\mathrm{BH}$"),
+    "population_low": Quantity(r"$m_\mathrm{low}$", "Msun", 2),
+    "population_high": Quantity(r"$m_\mathrm{high}$", "Msun", 2),
+    "population_pairing": Quantity(r"$\beta$", "", 1),
     "pressure": Quantity("Pressure", "MeV/fm^3", 1),
     "pressure_2nsat": Quantity(r"$p(2 n_\mathrm{sat})$", "MeV/fm^3", 1),
     "pressure_6nsat": Quantity(r"$p(6 n_\mathrm{sat})$", "MeV/fm^3", 0),

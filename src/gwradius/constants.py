@@ -8,6 +8,7 @@ BUCHDAHL_COMPACTNESS = 4 / 9
 
 HEAVIEST_NEUTRON_STAR = 3.0
 """Causal bound on the mass of a static neutron star, in solar masses (Kalogera & Baym 1996)."""
+HIGHEST_REDSHIFT = 30.0
 
 ZERO_LAMBDA = 1e-8
 """A tidal deformability this close to zero is zero: bilby's round trips leave about 1e-13."""

@@ -32,10 +32,10 @@ _as_flags = False
 
 
 @contextmanager
-def on_command_line() -> Iterator[None]:
+def on_command_line(*, is_on: bool = True) -> Iterator[None]:
     """Make `option` give flags inside this block, in every thread."""
     global _as_flags
-    before, _as_flags = _as_flags, True
+    before, _as_flags = _as_flags, is_on
     try:
         yield
     finally:

@@ -171,8 +171,9 @@ class Posterior(EosRows):
 
     @property
     def has_event(self) -> bool:
-        """False for the result of an inference that was given no event, and so has no stars."""
-        return not (self.record and self.record.inference and not self.record.inference.events)
+        """False for a result of the equation of state alone: it had no event, or very many."""
+        inference = self.record and self.record.inference
+        return not inference or (inference.events > 0 and inference.has_stars)
 
     def inference_record(self) -> InferenceRecord:
         """Give what `gwradius.infer` stored beside the samples."""

@@ -142,6 +142,24 @@ class Rank(Struct, frozen=True):
     max_mass: float
 
 
+class PopulationRecord(Struct, frozen=True):
+    """The distribution of masses that was inferred with the equation of state."""
+
+    shape: str
+    fixed: dict[str, float]
+    selection: str
+    """In words."""
+    rate_evolution: float
+    events: int
+    mass: list[float]
+    density: list[list[float | None]]
+    """The 5, 25, 50, 75 and 95% points (rows) of p(m) of both stars together, at each mass."""
+    log_likelihood_error: float
+    """The Monte Carlo error of the summed ln L."""
+    sampling_error: float
+    """How far such errors move the result, in its standard deviations."""
+
+
 class InferenceRecord(Struct, frozen=True):
     """What `gwradius.infer` was given, and what it found besides the samples."""
 
@@ -177,6 +195,9 @@ class InferenceRecord(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     curves_id: str | None = None
     """What the saved curves that belong to this result have as ``id`` in their recipe."""
+    population: PopulationRecord | None = None
+    has_stars: bool = True
+    """False if the events were too many to keep the rows of each."""
 
 
 class Record(Struct, frozen=True):

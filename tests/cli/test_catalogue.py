@@ -144,6 +144,21 @@ def test_a_cluster_converts_the_same_with_a_worker_killed(run, cluster, make_cat
 
 
 @pytest.mark.slow
+def test_a_cluster_fits_the_same_events_with_a_worker_killed(run, cluster, tmp_path, monkeypatch):
+    gr.simulate("SLy4", 60, samples=200).write(tmp_path / "events", jobs=1)
+    run("dataset", "--eos-prior", "polytrope", "--size", 100, "-o", tmp_path / "bank.h5")
+    arguments = ["infer", "events", "--eos-prior", "bank.h5", "--samples", "200", "--no-disk"]
+    arguments += ["--population", "flat:low=1.1,high=2,pairing=0", "--table"]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GWRADIUS_CACHE", str(tmp_path / "first"))
+    run_killing_a_worker(cluster, tmp_path, *arguments, "remote.csv")
+    monkeypatch.setenv("GWRADIUS_CACHE", str(tmp_path / "second"))
+    run(*arguments, "local.csv", "--jobs", 1)
+    assert len(pd.read_csv("remote.csv")) == 60
+    pd.testing.assert_frame_equal(pd.read_csv("remote.csv"), pd.read_csv("local.csv"))
+
+
+@pytest.mark.slow
 def test_a_cluster_builds_the_same_bank_with_a_worker_killed(run, cluster, tmp_path):
     arguments = ["dataset", "--eos-prior", "polytrope", "--size", "20000", "-o"]
     run(*arguments, tmp_path / "local.h5", "--jobs", 1)

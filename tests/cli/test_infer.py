@@ -231,3 +231,32 @@ def test_force_replaces_a_release_and_a_ranking_unless_they_are_read(run, tmp_pa
     outputs = ["--export-eos", tmp_path / "eos", "--ranking", tmp_path / "ranks.csv", "--force"]
     for prior, status in (("few.h5", 0), ("few.h5", 0), ("eos", 2), ("eos/tables", 2)):
         run("infer", "--eos-prior", tmp_path / prior, "--samples", 200, *outputs, status=status)
+
+
+@pytest.fixture(scope="module")
+def catalogue(folder):
+    gr.simulate("SLy4", 12, samples=300).write(folder / "catalogue", jobs=1)
+    return "catalogue --population flat:low=1.1,high=2,pairing=0 --no-disk"
+
+
+def test_a_folder_gives_a_short_summary_a_table_and_a_figure(infer, run, catalogue, tmp_path):
+    (tmp_path / "options.txt").write_text("file label\nevent_000002.npz second\n")
+    printed = infer(
+        catalogue,
+        *("--selection", "catalogue/truth/injections.hdf5"),
+        *("--event-options", tmp_path / "options.txt", "--table", tmp_path / "events.csv"),
+        *("--figure", tmp_path / "bands.png", "-o", tmp_path / "result.h5"),
+    ).stdout
+    assert "found injections" in printed
+    assert len(printed.splitlines()) < 70
+    rows = (tmp_path / "events.csv").read_text().splitlines()
+    assert len(rows) == 13
+    assert rows[2].startswith("second,")
+    run("plot", tmp_path / "result.h5", "--population", "-o", tmp_path / "masses.png")
+    assert all((tmp_path / name).stat().st_size for name in ("bands.png", "masses.png"))
+
+
+def test_a_folders_event_is_never_replaced_or_counted_twice(infer, catalogue):
+    event = "catalogue/event_000001.npz"
+    assert "input" in infer(catalogue, "-o", event, "--force", status=2).stderr
+    assert "twice" in infer(catalogue, event, status=2).stderr

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from gwradius import binary
-from gwradius.forecast import distance
 from gwradius.forecast.detectors import NETWORKS, SOLAR_MASS_SECONDS, final_frequency, sensitivity
 from gwradius.forecast.waveform import Phasing, basis
+from gwradius.pipeline import volume
 
 
 @pytest.mark.parametrize(
@@ -68,10 +68,10 @@ def test_redshifts_follow_the_comoving_volume():
 
     redshift = np.linspace(0, 3, 3001)[1:]
     expected = Planck15.differential_comoving_volume(redshift).value * (1 + redshift) ** 1.7
-    ours = distance.Redshifts(3, evolution=2.7)
+    ours = volume.Redshifts(3, evolution=2.7)
     assert ours.density(redshift) == pytest.approx(expected / expected.sum() / 1e-3, rel=0.01)
     draws = ours.draw(100_000, np.random.default_rng(0))
     assert draws.mean() == pytest.approx(np.average(redshift, weights=expected), abs=0.007)
-    assert distance.distance_at(redshift) == pytest.approx(
+    assert volume.distance_at(redshift) == pytest.approx(
         Planck15.luminosity_distance(redshift).value, rel=1e-5
     )

@@ -16,6 +16,8 @@ class Sheet:
     level has the other sign.
     """
 
+    own = 0
+
     def __init__(self, width, *, shear=True, tilt=np.inf, two=False):
         self.width, self.shear, self.tilt, self.discrete = width, shear, tilt, int(two)
 

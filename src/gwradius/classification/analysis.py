@@ -14,7 +14,7 @@ from gwradius.classification.known import KnownEos, known_eos, shipped
 from gwradius.classification.result import Classification, summed_up
 from gwradius.constants import DEFAULT_SEED, HEAVIEST_NEUTRON_STAR, __version__
 from gwradius.errors import GwradiusError, option
-from gwradius.inference.events.event import Event, fit_event
+from gwradius.inference.events.event import Event, fit_event, usable_samples
 from gwradius.io.posteriors.aliases import ColumnsOption
 from gwradius.io.posteriors.objects import as_posterior
 from gwradius.pipeline.inputs import binary_of, physical_inputs, prior_of, with_spins
@@ -193,7 +193,7 @@ def _tides(
         if low <= quantiles(theirs, [0.5])[0] <= high:
             return None, (f"Its tides are not used again: {other.label} is in the EOS already.",)
     try:
-        event = fit_event(label, pair, weights, prior)
+        event = fit_event(label, usable_samples(pair, weights, prior))
     except GwradiusError as error:
         return None, (f"Its tides are not used: {error}",)
     return event, event.notes[1:]

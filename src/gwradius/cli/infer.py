@@ -9,13 +9,14 @@ import click
 from gwradius.cli import options
 from gwradius.cli.infer_kilonova import KilonovaCommand, kilonova_options
 from gwradius.cli.infer_outputs import Outputs
+from gwradius.cli.infer_population import population_options
 from gwradius.cli.inputs import COLUMNS_HELP, SAMPLING_PRIOR_HELP, given, input_options
-from gwradius.cli.terminal import echo, echo_json
+from gwradius.cli.terminal import echo, echo_json, progress
 from gwradius.errors import GwradiusError
 from gwradius.inference import defaults
 
 if TYPE_CHECKING:
-    from gwradius.posterior import Posterior
+    from gwradius.inference.events.sources import Source
 
 _FOR_EACH_EVENT = ("labels", "columns", "redshift", "sampling_prior")
 _FOR_RELATIONS = ("relation", "max_mass_prior", "flat_radius_prior")
@@ -24,7 +25,7 @@ OWN = "-"
 
 
 @click.command("infer", cls=KilonovaCommand)
-@click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE]...")
+@click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE|FOLDER]...")
 @click.option(
     "--with",
     "constraints",
@@ -43,7 +44,8 @@ OWN = "-"
     "--figure",
     type=options.PATH,
     metavar="FIGURE",
-    help="Draw the bands of radius, pressure and sound speed to a .pdf, .png or .svg file.",
+    help="Draw the bands of radius, pressure and sound speed, and any population, to a .pdf, "
+    ".png or .svg file.",
 )
 @click.option(
     "--export-eos",
@@ -56,6 +58,12 @@ OWN = "-"
     type=options.PATH,
     metavar="FILE.csv",
     help="Save the ranking of all your own equations of state.",
+)
+@click.option(
+    "--table",
+    type=options.PATH,
+    metavar="FILE.csv",
+    help="Save the masses and radii, with a row for each event.",
 )
 @click.option(
     "--eos-prior",
@@ -104,6 +112,7 @@ OWN = "-"
     metavar="MASS ERROR",
     help="An upper limit on the maximum mass, as from a collapsed remnant, with its 1-sigma error.",
 )
+@population_options
 @click.option(
     "--stepwise", is_flag=True, help="Also give the result after each constraint in turn."
 )
@@ -150,8 +159,16 @@ OWN = "-"
 @click.option(
     "--redshift", multiple=True, metavar="Z", help="Redshift to use in place of the file's."
 )
+@click.option(
+    "--event-options",
+    type=options.PATH,
+    metavar="FILE",
+    help="A text table with the column file, and any of label, columns, redshift and "
+    "sampling_prior.",
+)
 @input_options(without=(*_FOR_EACH_EVENT, *_FOR_RELATIONS))
 @options.jobs
+@options.scheduler
 @options.as_json
 @options.force
 def command(
@@ -160,6 +177,7 @@ def command(
     figure: Path | None,
     export_eos: Path | None,
     ranking: Path | None,
+    table: Path | None,
     xray_columns: tuple[str, ...],
     labels: tuple[str, ...],
     names: tuple[str, ...],
@@ -172,25 +190,28 @@ def command(
 ) -> None:
     """Infer the equation of state that all stars of all events and pulsars share.
 
-    FILE is the posterior of an event. There need be none: --with GW170817,nicer,pulsars,chiral-eft
-    needs no files.
+    FILE is the posterior of an event, and FOLDER holds a catalogue of them. There need be none:
+    --with GW170817,nicer,pulsars,chiral-eft needs no files.
 
     With several events, give --label, --redshift, --columns or --sampling-prior once for each, in
     the order of the files. A - keeps what that event's file says.
     """
     from gwradius.inference.analysis import infer
-    from gwradius.io.posteriors.labels import named
+    from gwradius.inference.events.sources import files_in, warn_of_others
+    from gwradius.inference.summary import MOST_EVENTS_SHOWN
 
-    outputs = Outputs(output, figure, export_eos, ranking, force)
-    inputs = options.named_files()
-    outputs.check(inputs, choices["eos_prior"], len(files))
-    events = _read_events(files, labels, columns)
+    events, others = files_in(files, [choices["event_options"], choices["selection"]])
+    warn_of_others(others)
+    outputs = Outputs(output, figure, export_eos, ranking, table, force)
+    inputs = [*options.named_files(without=["files"]), *map(str, events)]
+    outputs.check(inputs, choices["eos_prior"], len(events))
     result = infer(
-        named(events, names) if names else events,
+        _sources(events, labels, columns, names),
         redshift=[_redshift(text) for text in redshift] or None,
         sampling_prior=[None if text == OWN else text for text in sampling_prior] or None,
         xray_columns=[None if text == OWN else text for text in xray_columns] or None,
         report=lambda text: echo(f"{text}.", err=True),
+        progress=progress,
         **given(choices),
     )
     written = outputs.write(result, inputs)
@@ -200,6 +221,8 @@ def command(
     echo(f"{result}\n")
     if result.ranking and not ranking:
         echo("To keep the whole ranking, pass --ranking FILE.csv.")
+    if len(events) > MOST_EVENTS_SHOWN and not table:
+        echo("For each event's masses and radii, pass --table FILE.csv.")
     if not output:
         echo("To keep the samples, pass -o FILE.h5 or FILE.csv.")
     if written:
@@ -216,14 +239,12 @@ def _redshift(text: str) -> float | None:
         ) from None
 
 
-def _read_events(
-    files: Sequence[Path], labels: Sequence[str], columns: Sequence[str]
-) -> list["Posterior"]:
-    """Read one analysis from each file or, from a single file, one for each label."""
-    from dataclasses import replace
-
-    from gwradius._support.layout import listing
-    from gwradius.io.posteriors.reading import open_posteriors
+def _sources(
+    files: Sequence[Path], labels: Sequence[str], columns: Sequence[str], names: Sequence[str]
+) -> list["Source"]:
+    """Take one analysis from each file or, from a single file, one for each label."""
+    from gwradius.inference.events.sources import Source
+    from gwradius.io.posteriors.labels import check_names
 
     if not files and (labels or columns):
         raise GwradiusError("--label and --columns describe an event's FILE, and there is none.")
@@ -232,23 +253,22 @@ def _read_events(
         if 1 < len(values) != (len(files) if len(files) > 1 else max(len(labels), 1)):
             raise GwradiusError(
                 f"There are {len(files)} files but {len(values)} {what}. Give one {option} for "
-                "each file, in order, with - for a file that needs none."
+                "each file, in order, with - for a file that needs none, or use --event-options."
             )
-    shared = len(labels) < count
-    events = []
-    for place in range(count):
-        path = files[place % len(files)]
-        label, naming = (each[place % len(each)] if each else OWN for each in (labels, columns))
-        with open_posteriors(path, None if naming == OWN else naming) as file:
-            names = file.labels()
-            if len(names) == 1:
-                post = file.load(names[0])
-                events.append(post if shared or label == OWN else replace(post, label=label))
-            elif label != OWN:
-                events.append(file.load(file.labels([label])[0]))
-            else:
-                raise GwradiusError(
-                    f"{path} holds {len(names)} analyses: {listing(names, 50)}. An event must "
-                    "count only once, so pick its analysis with --label."
-                )
-    return events
+    if names:
+        check_names(names, [files[place % len(files)].name for place in range(count)])
+
+    def at(values: Sequence[str], place: int) -> str | None:
+        value = values[place % len(values)] if values else OWN
+        return None if value == OWN else value
+
+    return [
+        Source(
+            files[place % len(files)],
+            label=at(labels, place),
+            shares_label=0 < len(labels) < count,
+            name=names[place] if names else None,
+            columns=at(columns, place),
+        )
+        for place in range(count)
+    ]

@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outputs:
-    """The paths of ``-o``, ``--figure``, ``--export-eos`` and ``--ranking``."""
+    """The paths of ``-o``, ``--figure``, ``--export-eos``, ``--ranking`` and ``--table``."""
 
     samples: Path | None
     figure: Path | None
     release: Path | None
     ranking: Path | None
+    table: Path | None
     force: bool
 
     def check(self, inputs: Sequence[str | Path], eos_prior: str, events: int) -> None:
@@ -28,7 +29,7 @@ class Outputs:
         from gwradius.io.files.atomic import check_output
         from gwradius.io.posteriors import curves, format_to_write, sidecar
 
-        paths = [self.samples, self.figure, self.release, self.ranking]
+        paths = [self.samples, self.figure, self.release, self.ranking, self.table]
         places = [path.resolve() for path in paths if path]
         if len(set(places)) < len(places):
             raise GwradiusError("Two outputs have the same path. Give each its own.")
@@ -59,6 +60,10 @@ class Outputs:
                     "--ranking ranks your own equations of state. Give them with --eos-prior."
                 )
             check_output(self.ranking, force=self.force, inputs=inputs, endings=[".csv"])
+        if self.table:
+            if not events:
+                raise GwradiusError("--table has a row for each event's FILE, and there is none.")
+            check_output(self.table, force=self.force, inputs=inputs, endings=[".csv"])
 
     def write(self, result: "Inference", inputs: Sequence[str | Path]) -> list[Path]:
         """Write them all, and list what was written."""
@@ -72,13 +77,12 @@ class Outputs:
             written.append(self.samples)
             if not curves.holds_curves(format_to_write(self.samples)):
                 written.append(curves.beside(self.samples))
-        if self.ranking and result.ranking:
-            with (
-                atomic_output(self.ranking, force=self.force) as scratch,
-                scratch.open("wb") as file,
-            ):
-                write_table(file, result.ranking)
-            written.append(self.ranking)
+        tables = {self.ranking: result.ranking, self.table: self.table and result.event_table()}
+        for path, columns in tables.items():
+            if path and columns:
+                with atomic_output(path, force=self.force) as scratch, scratch.open("wb") as file:
+                    write_table(file, columns)
+                written.append(path)
         if self.release:
             result.write_eos(self.release, force=self.force)
             written.append(self.release)

@@ -19,6 +19,7 @@ _FUNCTIONS = {
     "band": "mass_radius_band",
     "pressure": "pressure_band",
     "sound_speed": "sound_speed_band",
+    "population": "mass_distribution",
 }
 """For each kind of figure, its function in `gwradius.plot`."""
 _KEYWORDS = {"names": "labels", "no_prior": "prior", "no_injection": "injection"}
@@ -46,6 +47,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--band", is_flag=True, help="Draw the mass-radius band of 'gwradius infer'.")
 @click.option("--pressure", is_flag=True, help="Draw its band of pressure against density.")
 @click.option("--sound-speed", is_flag=True, help="Draw its band of the speed of sound.")
+@click.option("--population", is_flag=True, help="Draw its distribution of masses.")
 @click.option("--parameters", metavar="NAME,...", help="Columns of the corner plot.")
 @click.option(
     "--eos",
@@ -89,6 +91,7 @@ def command(
     band: bool,
     pressure: bool,
     sound_speed: bool,
+    population: bool,
     xray_columns: str | None,
     style: str | None,
     keep_prior: bool,
@@ -98,11 +101,11 @@ def command(
     """Draw mass against radius for both stars: 50% regions dashed, 90% solid.
 
     FILE is a raw posterior, or an output of 'convert' or 'infer'. All analyses go in one
-    figure, unless --label picks some. --corner, --disk, --band, --pressure or --sound-speed draws
-    that figure instead.
+    figure, unless --label picks some. --corner, --disk, --band, --pressure, --sound-speed or
+    --population draws that figure instead.
     """
     flags = {"corner": corner, "disk": given(chosen).get("disk"), "band": band}
-    flags |= {"pressure": pressure, "sound_speed": sound_speed}
+    flags |= {"pressure": pressure, "sound_speed": sound_speed, "population": population}
     kinds = [kind for kind, wanted in flags.items() if wanted]
     if len(kinds) > 1:
         one, two = (kind.replace("_", "-") for kind in kinds[:2])

@@ -9,71 +9,16 @@ This gives the usual degeneracy of distance and inclination. The observed SNR is
 the pair. Distances are luminosity distances in Mpc, in the Planck15 cosmology.
 """
 
-from dataclasses import dataclass
-from functools import cache
-
 import numpy as np
 
 from gwradius._support.types import Array
 from gwradius.forecast import grids
-from gwradius.pipeline.cosmology import redshift_at
+from gwradius.pipeline.volume import distance_at, log_volume, log_volume_between, universe
 
-NEAREST = 0.1
 FARTHEST_REDSHIFT = 30.0
 
 _CELLS = 48
 _SIGMAS = 6.0
-
-
-@dataclass(frozen=True, eq=False)
-class _Universe:
-    distance: Array
-    redshift: Array
-    log_prior: Array
-    """ln of dV_c / dD / (1 + z): a constant merger rate for each volume and source-frame time."""
-
-
-@cache
-def _universe() -> _Universe:
-    distance = np.geomspace(NEAREST, 4e5, 4000)
-    redshift = redshift_at(distance)
-    comoving = distance / (1 + redshift)
-    volume = comoving**2 * np.gradient(comoving, distance, edge_order=2)
-    return _Universe(distance, redshift, np.log(volume / (1 + redshift)))
-
-
-def distance_at(redshift: Array | float) -> Array:
-    """Give the luminosity distance at a redshift."""
-    return np.asarray(np.interp(redshift, _universe().redshift, _universe().distance))
-
-
-def _log_prior(distance: Array) -> Array:
-    return np.asarray(np.interp(distance, _universe().distance, _universe().log_prior))
-
-
-def _log_prior_of_redshift(edges: Array) -> Array:
-    """Give ln of the prior's mass in the cells between some redshifts."""
-    distance = distance_at(edges)
-    return np.asarray(_log_prior((distance[1:] + distance[:-1]) / 2) + np.log(np.diff(distance)))
-
-
-class Redshifts:
-    """p(z) = (dV_c / dz) (1 + z)^(evolution - 1) up to `highest`, normalised."""
-
-    def __init__(self, highest: float, evolution: float) -> None:
-        self._edges = np.geomspace(_universe().redshift[0], highest, 2001)
-        middle = (self._edges[1:] + self._edges[:-1]) / 2
-        mass = np.exp(_log_prior_of_redshift(self._edges)) * (1 + middle) ** evolution
-        self._cumulative = np.append(0, np.cumsum(mass)) / mass.sum()
-
-    def draw(self, size: int, rng: np.random.Generator) -> Array:
-        """Draw redshifts."""
-        return np.interp(rng.random(size), self._cumulative, self._edges)
-
-    def density(self, redshift: Array) -> Array:
-        """Give p(z)."""
-        heights = np.diff(self._cumulative) / np.diff(self._edges)
-        return np.asarray(heights[self._edges[1:-1].searchsorted(redshift)])
 
 
 def polarisations(cos_inclination: Array) -> Array:
@@ -105,7 +50,7 @@ def from_amplitudes(
     a, b, length = point(grids.centres(_CELLS)[:, None], grids.centres(_CELLS))
     distance = unit_distance / (a + b) ** 2
     chi2 = (a * a - strong) ** 2 + (b * b - weak) ** 2
-    log_mass = _log_prior(distance) + np.log(distance**2 * length) - chi2 / 2
+    log_mass = log_volume(distance) + np.log(distance**2 * length) - chi2 / 2
     a, b, _ = point(*grids.draw_cells(log_mass, size, rng))
     return unit_distance / (a + b) ** 2
 
@@ -114,11 +59,11 @@ def from_redshift(
     observed: float, error: float, highest: float, size: int, rng: np.random.Generator
 ) -> Array:
     """Draw distances from the posterior of an `observed` ln(1 + z), with its Gaussian error."""
-    nearest, farthest = np.log1p([_universe().redshift[0], highest])
+    nearest, farthest = np.log1p([universe().redshift[0], highest])
     centre = np.clip(observed, nearest, farthest)
     low, high = np.clip(centre + error * np.array([-_SIGMAS, _SIGMAS + 1]), nearest, farthest)
     edges = np.linspace(low, high, 8 * _CELLS + 1)
     misses = ((edges[1:] + edges[:-1]) / 2 - observed) / error
-    log_mass = _log_prior_of_redshift(np.expm1(edges)) - misses**2 / 2
+    log_mass = log_volume_between(np.expm1(edges)) - misses**2 / 2
     (along,) = grids.draw_cells(log_mass, size, rng)
     return distance_at(np.expm1(low + (high - low) * along))

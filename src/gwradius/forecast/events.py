@@ -16,7 +16,7 @@ from gwradius.forecast import distance
 from gwradius.forecast.phase import PhaseLikelihood, PhasePrior, chirp_error, whitening
 from gwradius.forecast.survey import Survey
 from gwradius.forecast.waveform import TERMS, Phasing
-from gwradius.pipeline import cosmology
+from gwradius.pipeline import cosmology, volume
 from gwradius.posterior import Posterior
 from gwradius.record import Prior
 from gwradius.sampling.stored import fixed
@@ -108,7 +108,7 @@ def _distances(survey: Survey, merger: Merger, chirp: float, rng: np.random.Gene
     return distance.from_amplitudes(
         np.array([merger["left_snr"], merger["right_snr"]]),
         float(survey.noise.unit_distance(chirp)),
-        float(distance.distance_at(survey.max_redshift)),
+        float(volume.distance_at(survey.max_redshift)),
         survey.samples,
         rng,
     )
@@ -153,8 +153,8 @@ def _priors(survey: Survey, merger: Merger, prior: PhasePrior, chirps: Array) ->
         "mass_ratio": between("UniformInComponentsMassRatio", prior.lowest_ratio, 1),
         "luminosity_distance": between(
             "UniformSourceFrame",
-            distance.NEAREST,
-            float(distance.distance_at(survey.max_redshift)),
+            volume.NEAREST,
+            float(volume.distance_at(survey.max_redshift)),
             name="luminosity_distance",
             cosmology=cosmology.DEFAULT,
         ),

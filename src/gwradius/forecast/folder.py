@@ -17,12 +17,12 @@ from gwradius._support.workers import Progress, run_tasks
 from gwradius.constants import __version__
 from gwradius.errors import GwradiusError, option
 from gwradius.forecast import events
-from gwradius.forecast.distance import distance_at
 from gwradius.forecast.survey import Injections, Survey
 from gwradius.io.files import hdf5
 from gwradius.io.files.atomic import atomic_output, check_output
 from gwradius.io.files.table_writing import write_table
 from gwradius.io.posteriors.writing import write
+from gwradius.pipeline.volume import distance_at
 from gwradius.tov.curve import Curve
 
 TRUTH = "truth"

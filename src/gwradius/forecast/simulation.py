@@ -19,10 +19,11 @@ from gwradius.forecast import folder
 from gwradius.forecast.detectors import NETWORKS, network_name, sensitivity
 from gwradius.forecast.distance import FARTHEST_REDSHIFT
 from gwradius.forecast.events import check_in_band, observe, row
-from gwradius.forecast.population import Masses, Population, parse_masses
+from gwradius.forecast.population import Population
 from gwradius.forecast.survey import Injections, Survey, draw_mergers, found_injections, horizon
 from gwradius.io.eos_tables import eos_curve
 from gwradius.posterior import Posterior
+from gwradius.stats.masses import Masses, parse_masses
 from gwradius.tov.curve import Curve
 
 DEFAULT_THRESHOLD = 12.0

@@ -11,8 +11,10 @@ from gwradius._support.types import Array
 from gwradius.constants import HEAVIEST_NEUTRON_STAR
 from gwradius.errors import GwradiusError, option
 from gwradius.forecast.detectors import Sensitivity, sensitivity
-from gwradius.forecast.distance import FARTHEST_REDSHIFT, Redshifts, distance_at, polarisations
-from gwradius.forecast.population import LIGHTEST_STAR, Population
+from gwradius.forecast.distance import FARTHEST_REDSHIFT, polarisations
+from gwradius.forecast.population import Population
+from gwradius.pipeline.volume import Redshifts, distance_at
+from gwradius.stats.masses import LIGHTEST_STAR
 from gwradius.tov.curve import Curve
 
 _FIRST_TIME = 1_400_000_000.0

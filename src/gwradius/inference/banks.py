@@ -69,9 +69,12 @@ class EosModel:
             return solve_unit(
                 self.prior, unit, min_max_mass=self.min_max_mass, resolution=resolution
             )
+        return self.bank.select(self.places(unit)), np.ones(len(unit), bool)
+
+    def places(self, unit: Array) -> NDArray[np.intp]:
+        """Tell which curve of a fixed set lies at each point of the cube."""
         order, edges = self._line
-        places = np.searchsorted(edges[1:-1], unit[:, 0], side="right")
-        return self.bank.select(order[places]), np.ones(len(unit), bool)
+        return order[np.searchsorted(edges[1:-1], unit[:, 0], side="right")]
 
     def members(self) -> tuple[Bank, Array]:
         """Give the bank, and a point of the cube for each of its curves."""

@@ -18,6 +18,8 @@ _BLOCK = 256
 """Chains in one task. Each block has its own random stream, so threads change nothing."""
 _ACCEPTANCE = 0.15
 """Low, since on a thin posterior long steps gain more than they lose to rejection."""
+_OWN_ACCEPTANCE = 0.25
+"""Of the moves that leave the curve as it is."""
 _JUMPS = 0.3
 """The part of the moves that are independent draws, whatever the size of the others."""
 _MOST_PER_GROUP = 30
@@ -32,6 +34,10 @@ class Target(Protocol):
     @property
     def discrete(self) -> int:
         """How many of the first coordinates pick among alternatives, such as crusts."""
+
+    @property
+    def own(self) -> int:
+        """How many of the last coordinates, such as a population's, move apart from the others."""
 
     def evaluate(self, unit: Array) -> tuple[Array, Array]:
         """Give ln L, which is -inf outside the prior, and the numbers whose mixing is watched."""
@@ -74,6 +80,8 @@ class Tuning:
 
     fitted: float = 1.0
     """Of steps in the fitted Gaussian."""
+    own: float = 1.0
+    """Of those that move only the target's `own` coordinates."""
     reach: Array | None = None
     """How far each coordinate can move by itself. None until steps by axis are needed."""
     by_axis: float = 0.3
@@ -143,15 +151,23 @@ class Chains:
     def step(self) -> None:
         """Move every chain once, and tune the sizes of the steps."""
         tuning, rng = self.tuning, self._streams[0]
-        by_axis = rng.random(CHAINS) < self._axis_chance
-        jumps = ~by_axis & (rng.random(CHAINS) < _JUMPS)
+        dimensions, own = self.state.unit.shape[1], self.target.own
+        of_own = rng.random(CHAINS) < 0.5 if own else np.zeros(CHAINS, bool)
+        by_axis = ~of_own & (rng.random(CHAINS) < self._axis_chance)
+        jumps = ~of_own & ~by_axis & (rng.random(CHAINS) < _JUMPS)
         scatter = np.exp(0.5 * rng.standard_normal(CHAINS))
-        sizes = np.where(jumps, 1, np.minimum(tuning.fitted * scatter, 1)) * ~by_axis
-        reach = np.zeros(self.state.unit.shape[1]) if tuning.reach is None else tuning.reach
+        size = np.where(
+            jumps, 1, np.minimum(np.where(of_own, tuning.own, tuning.fitted) * scatter, 1)
+        )
+        is_own = np.arange(dimensions) >= dimensions - own
+        sizes = np.where((of_own[:, None] == is_own) & ~by_axis[:, None], size[:, None], 0)
+        reach = np.zeros(dimensions) if tuning.reach is None else tuning.reach
         taken, _ = self._move_all(sizes, np.minimum(tuning.by_axis * scatter[:, None] * reach, 1))
 
-        tuning.fitted = min(tuning.fitted * _nudge(taken[~by_axis & ~jumps]), 1.0)
-        if by_axis.any():
+        tuning.fitted = min(tuning.fitted * _nudge(taken[~of_own & ~by_axis & ~jumps]), 1.0)
+        if own:
+            tuning.own = min(tuning.own * _nudge(taken[of_own], _OWN_ACCEPTANCE), 2.0)
+        elif by_axis.any():
             tuning.by_axis *= _nudge(taken[by_axis])
         elif self._is_inbred or taken[jumps].mean() < _FEWEST_JUMPS:
             self._measure_reach()
@@ -164,7 +180,9 @@ class Chains:
         for _ in range(2 if self.tuning.reach is None else 1):
             reach = np.ones(dimensions) if self.tuning.reach is None else self.tuning.reach
             tried = np.minimum(reach, 1)
-            _, change = self._move_all(np.zeros(CHAINS), (tried * np.eye(dimensions))[axis])
+            _, change = self._move_all(
+                np.zeros((CHAINS, dimensions)), (tried * np.eye(dimensions))[axis]
+            )
             change = np.clip(np.abs(change), 0.03, 30)
             typical = [np.quantile(change[axis == each], 0.7) for each in range(dimensions)]
             self.tuning.reach = tried / np.where(np.greater(typical, 1), np.sqrt(typical), typical)
@@ -192,5 +210,5 @@ class Chains:
         return np.concatenate(taken), np.concatenate(changes)
 
 
-def _nudge(taken: Mask) -> float:
-    return float(np.exp(3 * (taken.mean() - _ACCEPTANCE)))
+def _nudge(taken: Mask, wanted: float = _ACCEPTANCE) -> float:
+    return float(np.exp(3 * (taken.mean() - wanted)))

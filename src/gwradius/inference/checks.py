@@ -7,8 +7,9 @@ one degree of freedom. That is tested for each measurement and for their sum. A 
 whether the events together prefer a step in Lambda(m), as a phase transition makes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
@@ -38,6 +39,20 @@ _LEAST_EXCESS = 1.5
 """The mean chi-squared below which very many events only show the errors of their own fits."""
 
 
+class Sources(NamedTuple):
+    """Measurements that are evaluated together."""
+
+    names: Sequence[str]
+    log_likelihoods: Callable[[StarTable], Array]
+    """Gives a row for each, with a column for each curve."""
+    are_events: bool
+
+
+def _alone(name: str, measurement: Measurement) -> Sources:
+    is_event = isinstance(measurement, TidalLikelihood)
+    return Sources([name], lambda stars: measurement.log_likelihood(stars)[None], is_event)
+
+
 def _scaled(stars: StarTable) -> StarTable:
     """Repeat the curves for each factor, which runs slowest."""
     many = stars.select(np.tile(np.arange(len(stars)), len(_LOG_FACTORS)))
@@ -46,14 +61,14 @@ def _scaled(stars: StarTable) -> StarTable:
     return replace(many, radius=radius, scaled_lambda=tidal)
 
 
-def _profile(measurement: Measurement, scaled: StarTable) -> Array:
-    """Give ln L at each factor, over its value at 1."""
-    terms = measurement.log_likelihood(scaled).reshape(len(_LOG_FACTORS), -1)
-    mean = np.logaddexp.reduce(np.maximum(terms, -1e9), axis=1)
-    return np.asarray(mean - mean[_UNSCALED])
+def _profiles(sources: Sources, scaled: StarTable) -> Array:
+    """Give ln L of each source (rows) at each factor, over its value at 1."""
+    terms = sources.log_likelihoods(scaled).reshape(len(sources.names), len(_LOG_FACTORS), -1)
+    mean = np.logaddexp.reduce(np.maximum(terms, -1e9), axis=2)
+    return np.asarray(mean - mean[:, [_UNSCALED]])
 
 
-def _best_break(events: Sequence[Measurement], stars: StarTable) -> tuple[float, float]:
+def _best_break(events: Sequence[Sources], stars: StarTable) -> tuple[float, float]:
     """Give the chance that a step and a tilt in Lambda(m) gain as much as they do, and its mass.
 
     The step's mass, a factor on each side of it and the tilt are found by a few rounds of random
@@ -61,7 +76,7 @@ def _best_break(events: Sequence[Measurement], stars: StarTable) -> tuple[float,
     """
 
     def total(table: StarTable) -> Array:
-        return np.asarray(sum(event.log_likelihood(table) for event in events))
+        return np.asarray(sum(each.log_likelihoods(table).sum(axis=0) for each in events))
 
     plain, rng = total(stars), np.random.default_rng(0)
     best = stars.select(np.full(_TRIALS, plain.argmax()))
@@ -77,27 +92,29 @@ def _best_break(events: Sequence[Measurement], stars: StarTable) -> tuple[float,
     return _STEP_PLACES * float(chdtrc(3, max(2 * (scores.max() - plain.max()), 0))), leaders[0, 0]
 
 
-def disagreement(constraints: Sequence[Constraint], stars: StarTable, prior: str) -> str | None:
+def disagreement(
+    constraints: Sequence[Constraint], stars: StarTable, prior: str, more: Sequence[Sources] = ()
+) -> str | None:
     """Name the measurements that the posterior's curves `stars` do not fit, if there are any."""
-    measured = [(each.name, each.measurement) for each in constraints if each.measurement]
-    if not measured:
+    groups = [*(_alone(c.name, c.measurement) for c in constraints if c.measurement), *more]
+    names = [name for group in groups for name in group.names]
+    if not names:
         return None
-    scaled, count = _scaled(stars), len(measured)
-    profiles = np.array([_profile(measurement, scaled) for _, measurement in measured])
+    scaled, count = _scaled(stars), len(names)
+    profiles = np.vstack([_profiles(group, scaled) for group in groups])
     squares = 2 * profiles.max(axis=1)
     chances = [chdtrc(1, squares.max()) * count]
     if squares.mean() > _LEAST_EXCESS:
         chances.append(chdtrc(count, squares.sum()))
-    events = [
-        measurement for _, measurement in measured if isinstance(measurement, TidalLikelihood)
-    ]
-    of_break, mass = _best_break(events, stars) if len(events) > 2 else (1.0, np.nan)
+    events = [group for group in groups if group.are_events]
+    are_enough = sum(len(group.names) for group in events) > 2
+    of_break, mass = _best_break(events, stars) if are_enough else (1.0, np.nan)
     if min(*chances, of_break) > FALSE_ALARM / 3:
         return None
 
     worst = np.argsort(-squares)[: max(np.sum(squares > 9), 1)]
     named = [
-        f"{measured[i][0]} ({np.sqrt(squares[i]):.1f} sigma "
+        f"{names[i]} ({np.sqrt(squares[i]):.1f} sigma "
         f"{'larger' if profiles[i].argmax() > _UNSCALED else 'smaller'})"
         for i in worst
     ]

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from gwradius._support.layout import listing
 from gwradius.errors import GwradiusError, naming, option
 from gwradius.inference.constraints import built_in
 from gwradius.inference.constraints.built_in import XrayStar
@@ -24,6 +25,9 @@ from gwradius.inference.events.event import Event
 from gwradius.inference.likelihood.xray import fit_xray
 from gwradius.io.xray import XraySamples, read_xray
 from gwradius.tov.bank import Bank
+
+if TYPE_CHECKING:
+    from gwradius.inference.population.choice import Population
 
 Item = Event | XrayStar | Constraint
 
@@ -50,6 +54,7 @@ class Data:
     has_heavy_pulsar: bool = False
     """Whether a built-in pulsar takes the place of the cut on the maximum mass."""
     notes: tuple[str, ...] = ()
+    population: "Population | None" = None
 
     def _items(self) -> Iterator[Item]:
         return (item for stage in self.stages for item in stage.items)
@@ -85,6 +90,14 @@ class Data:
             return self.adding(f"{len(events)} events", *events)
         own = (Stage(event.label, (event,)) for event in events)
         return replace(self, stages=(*self.stages, *own))
+
+    def with_population(self, population: "Population") -> "Data":
+        """Add the events that share a distribution of masses."""
+        constraint, notes = population.likelihood.constraint, population.mergers.notes()
+        if own := [event.label for event in self.events]:
+            notes.append(f"{listing(own)}: under its own prior on the masses, not the population.")
+        added = self.adding(constraint.name, constraint)
+        return replace(added, population=population, notes=(*self.notes, *notes))
 
     def within(self, bank: Bank) -> "Data":
         """Leave out masses below those at which the curves start, and refuse if that is much.

@@ -10,3 +10,7 @@ BUILT_IN = (
     *("pulsars", "nicer", "J0030", "J0740", "J0437", "J0614"),
     *("chiral-eft", "pqcd", "GW170817", "GW190425"),
 )
+POPULATION = SELECTION = "auto"
+MOST_EVENTS = 200_000
+MOST_EVENTS_WITH_ROWS = 1000
+"""A result of more events has a table of them, in place of the rows of each."""

@@ -62,7 +62,8 @@ def band_points(values: Array, probabilities: Array) -> Array:
     return np.where(known >= _LEAST_REACH * len(values), points, np.nan)
 
 
-def _levels(values: Array) -> list[Stored]:
+def band_levels(values: Array) -> list[Stored]:
+    """Give the `BAND_POINTS` of each column, as a record keeps them."""
     return list(map(_stored, band_points(values, BAND_POINTS)))
 
 
@@ -78,7 +79,7 @@ def radius_band(prior: Bank, posterior: "EosPosterior") -> Band:
     after = radii(posterior.curves)[:, posterior.rows].reshape(-1, len(_MASSES))
     before = radii(prior).reshape(-1, len(_MASSES))
     reach = _stored(np.isfinite(after).mean(axis=0))
-    return Band(_MASSES.tolist(), _levels(before), _levels(after), reach)
+    return Band(_MASSES.tolist(), band_levels(before), band_levels(after), reach)
 
 
 def density_bands(prior: Bank, posterior: "EosPosterior") -> dict[str, DensityBand]:
@@ -89,8 +90,17 @@ def density_bands(prior: Bank, posterior: "EosPosterior") -> dict[str, DensityBa
     return {
         name: DensityBand(
             _DENSITIES.tolist(),
-            _levels(getattr(before, name)(_DENSITIES)),
-            _levels(getattr(after, name)(_DENSITIES)[posterior.rows]),
+            band_levels(getattr(before, name)(_DENSITIES)),
+            band_levels(getattr(after, name)(_DENSITIES)[posterior.rows]),
         )
         for name in ("pressure", "sound_speed_squared")
     }
+
+
+def event_cells(columns: dict[str, Array]) -> dict[str, Array]:
+    """Turn equally weighted rows, one for each event, into columns of 5, 50 and 95% points."""
+    cells: dict[str, Array] = {}
+    for name, values in columns.items():
+        low, median, high = band_points(values.T, np.array(_INTERVAL))
+        cells |= {name: median, f"{name}_low": low, f"{name}_high": high}
+    return cells

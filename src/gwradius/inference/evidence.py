@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gwradius._support.types import Column
+from gwradius.inference.banks import EosModel
 from gwradius.inference.constraints.constraint import Constraint
 from gwradius.inference.sampler import Run
 from gwradius.io.eos_tables import eos_curve, eos_names
@@ -84,20 +85,27 @@ def _number(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def ranking(bank: Bank, run: Run) -> dict[str, Column]:
-    """List every curve of a user's set, the most probable first."""
-    log_likelihood = run.points.log_likelihood
+def ranking(model: EosModel, run: Run) -> dict[str, Column]:
+    """List every curve of a user's set, the most probable first.
+
+    If the constraints have parameters, a curve's probability is the part of the samples on it.
+    """
+    bank, weights, log_likelihood = model.bank, run.weights, run.points.log_likelihood
     prior = np.ones(len(bank)) if bank.weights is None else bank.weights
+    if run.points.unit.shape[1] > model.dimensions:
+        weights = np.bincount(model.places(run.points.unit), weights, len(bank)).astype(float)
+        with np.errstate(divide="ignore"):
+            log_likelihood = np.log(weights / np.where(prior > 0, prior, 1))
     columns: dict[str, Any] = {
         "eos": np.arange(len(bank)).astype(str) if bank.names is None else bank.names,
-        "probability": run.weights,
+        "probability": weights,
         "prior_probability": prior / prior.sum(),
         "ln_bayes_factor": log_likelihood - log_likelihood[prior > 0].max(),
         "radius_1p4": bank.radius_1p4,
         "lambda_1p4": bank.lambda_1p4,
         "max_mass": bank.max_mass,
     }
-    order = np.lexsort((-log_likelihood, -run.weights))
+    order = np.lexsort((-log_likelihood, -weights))
     return {name: values[order] for name, values in columns.items()}
 
 

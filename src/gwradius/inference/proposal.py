@@ -9,6 +9,7 @@ a poor guide, other steps keep the prior, and are short only along the coordinat
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,20 @@ class Gaussian:
         return np.asarray(-0.5 * np.sum(white**2, axis=1) - np.log(self.widths).sum())
 
     def step(self, points: Array, sizes: Array, noise: Array) -> Array:
-        """Take Crank-Nicolson steps, from size 0 (no move) to 1 (an independent draw)."""
-        kept = np.sqrt(1 - sizes**2)[:, None] * (points - self.mean)
-        return np.asarray(self.mean + kept + sizes[:, None] * (noise * self.widths) @ self.axes.T)
+        """Take Crank-Nicolson steps, from size 0 (no move) to 1 (an independent draw).
+
+        There is a size for each coordinate. Later ones also follow earlier ones, as far as they
+        are correlated with them.
+        """
+        root, inverse = self._roots
+        old, new = (points - self.mean) @ inverse.T, (noise * self.widths) @ self.axes.T @ inverse.T
+        return np.asarray(self.mean + (np.sqrt(1 - sizes**2) * old + sizes * new) @ root.T)
+
+    @cached_property
+    def _roots(self) -> tuple[Array, Array]:
+        """The Cholesky factor of the covariance, and its inverse."""
+        root = np.linalg.qr((self.axes * self.widths).T)[1].T
+        return root, np.linalg.inv(root)
 
     @staticmethod
     def fit(points: Array, size: float, margin: float = 1.0) -> "Gaussian":
@@ -112,13 +124,14 @@ class Proposal:
     def move(self, places: Places, sizes: Array, by_axis: Array, rng: np.random.Generator) -> Move:
         """Propose new points.
 
-        A row with a positive entry in `sizes` takes a step of that size in the fitted Gaussian,
-        and at size 1 may land in another group. Any other row takes a step in the prior, whose
-        size along each coordinate is in `by_axis`.
+        A row with positive entries in `sizes` takes steps of those sizes in the fitted Gaussian,
+        and may land in another group if the first is 1. Any other row takes a step in the prior,
+        whose size along each coordinate is in `by_axis`.
         """
         others = rng.choice(len(self.chances), len(sizes), p=self.chances)
-        group, is_fitted = np.where(sizes == 1, others, places.group), sizes > 0
+        group, is_fitted = np.where(sizes[:, 0] == 1, others, places.group), sizes.max(axis=1) > 0
         crosses = group != places.group
+        sizes = np.where(crosses[:, None], 1, sizes)
         noise = rng.standard_normal(places.flat.shape)
         points, flat = np.empty_like(noise), np.empty_like(noise)
         log_prior = np.empty(len(noise))
@@ -193,7 +206,7 @@ def flatten(
         own = group == label
         outline = Gaussian.fit(points[own], size * own.mean())
         noise = rng.standard_normal((_PROBES, points.shape[1]))
-        probes = outline.step(outline.mean, np.ones(_PROBES), noise)
+        probes = outline.step(outline.mean, np.ones_like(noise), noise)
         probes[:, :discrete] = np.resize(points[own, :discrete], (_PROBES, discrete))
         shear = shears[label] = fit_shear(points[own], probes, level, discrete) if level else None
         if shear:

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from gwradius._support.types import Column, PathLike
 from gwradius.eos_rows import EosRows
 from gwradius.errors import GwradiusError
+from gwradius.inference.description import event_cells
 from gwradius.inference.summary import InferenceSummary, eos_column_names, summarize_events
 from gwradius.io.bank.release import write_release
 from gwradius.posterior import Posterior
@@ -20,10 +23,16 @@ class Inference(EosRows, list[Posterior]):
     position, an index may be an event's label or a column's name.
     """
 
-    def __init__(self, parts: Iterable[Posterior], ranking: dict[str, Column] | None = None):
+    def __init__(
+        self,
+        parts: Iterable[Posterior],
+        ranking: dict[str, Column] | None = None,
+        table: dict[str, Column] | None = None,
+    ):
         super().__init__(parts)
         self.ranking = ranking
         """For a set of the user's own EOSs, a table of them all, the most probable first."""
+        self._table = table or {}
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
@@ -53,6 +62,24 @@ class Inference(EosRows, list[Posterior]):
     def curves(self) -> Bank:
         """The distinct curves that ``eos_index`` points to, with their posterior weights."""
         return self._curves_and_rows()[0]
+
+    def event_table(self) -> dict[str, Column]:
+        """Give a row for each event: the medians and 90% intervals of its masses and radii.
+
+        Masses are in solar masses and radii in km. Events of a population also have the number of
+        their samples that the result rests on, as ``effective_samples``.
+        """
+        if not self[0].has_event:
+            return dict(self._table)
+        labels = [post.label for post in self]
+        names = ("mass_1_source", "radius_1", "mass_2_source", "radius_2")
+        table: dict[str, Column] = {"event": np.array(labels)}
+        for name in names:
+            table |= event_cells({name: np.array([post[name] for post in self])})
+        if self._table:
+            sizes = dict(zip(self._table["event"], self._table["effective_samples"], strict=True))
+            table["effective_samples"] = np.array([sizes.get(label, np.nan) for label in labels])
+        return table
 
     def write_eos(self, folder: PathLike, *, force: bool = False) -> None:
         """Release the weighted equations of state as a folder of tables, curves and weights."""

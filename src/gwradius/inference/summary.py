@@ -10,18 +10,21 @@ import numpy as np
 
 from gwradius._support.layout import html_page, listing, paragraph, percent, table
 from gwradius._support.types import Array
-from gwradius.columns import OF_EOS, QUANTITIES, Quantity
+from gwradius.columns import OF_EOS, OF_POPULATION, QUANTITIES, Quantity
 from gwradius.eos_rows import EOS_INDEX
 from gwradius.errors import option
 from gwradius.inference import tables
 from gwradius.pipeline.results import record_of
 from gwradius.posterior import Posterior
-from gwradius.record import InferenceRecord, to_json
+from gwradius.record import InferenceRecord, PopulationRecord, to_json
 from gwradius.remnant.binaries import DiskFlag
 from gwradius.stats.intervals import Interval, interval
 
 FEWEST_STARS = 100
 """Rows in which a quantity must be known for it to get an interval."""
+MOST_EVENTS_SHOWN = 10
+"""With more, the summary leaves the single events to a table."""
+_MOST_NOTES = 6
 _HEADS = ["5% / 50% / 95%", "", "posterior", "prior", "narrower", ""]
 _OF_EVENT = (
     *("mass_1_source", "mass_2_source", "radius_1", "radius_2"),
@@ -36,6 +39,10 @@ def eos_column_names(post: Posterior) -> list[str]:
     """List the columns of a result that belong to the equation of state."""
     names = (EOS_INDEX, *OF_EOS, *post.inference_record().parameters)
     return [name for name in names if name in post]
+
+
+def _is_of_population(name: str) -> bool:
+    return name in OF_POPULATION or name.startswith("population_")
 
 
 def supported(values: Array) -> Array:
@@ -107,7 +114,10 @@ class InferenceSummary:
     def _groups(self) -> list[tuple[str, Mapping[str, Estimate]]]:
         shown = (*OF_EOS, *self.record.quoted_parameters)
         shared = {name: self.shared[name] for name in shown if name in self.shared}
-        return [] if self.record.withheld else [("Equation of state", shared), *self.events.items()]
+        masses = {name: shared.pop(name) for name in list(shared) if _is_of_population(name)}
+        groups = [("Equation of state", shared), *([("Population", masses)] if masses else [])]
+        events = self.events.items() if len(self.events) <= MOST_EVENTS_SHOWN else ()
+        return [] if self.record.withheld else [*groups, *events]
 
     def _repr_html_(self) -> str:
         rows = [_HEADS]
@@ -149,6 +159,7 @@ class InferenceSummary:
         lines = [
             f"One equation of state for {listing(data, 16) or 'no data'}",
             f"EOS prior: {record.eos_prior}{cut}",
+            *_population_lines(record.population),
             f"Effective size: {record.effective_size:.0f} of {record.curves} curves",
             f"Information gained: {record.information_bits:.2f} bits",
         ]
@@ -170,10 +181,26 @@ class InferenceSummary:
                 "This result was saved by gwradius 0.1. It lacks the pressure, R(2.0), the curves "
                 "and the evidence; run 'gwradius infer' again for them."
             )
-        return [f"Note: {note}" for note in general] + [
+        own = [
             f"Note: {note}" if len(labels) == len(self.notes) else f"{listing(labels)}: {note}"
-            for note, labels in owners.items()
+            for note, labels in sorted(owners.items(), key=lambda item: -len(item[1]))
         ]
+        if len(self.notes) > MOST_EVENTS_SHOWN and len(own) > _MOST_NOTES:
+            own[_MOST_NOTES:] = [f"The JSON summary has {len(own) - _MOST_NOTES} more such notes."]
+        return [f"Note: {note}" for note in general] + own
+
+
+def _population_lines(population: PopulationRecord | None) -> list[str]:
+    if population is None:
+        return []
+    fixed = "".join(f", {name} = {value:g}" for name, value in population.fixed.items())
+    rate = population.rate_evolution
+    return [
+        f"Population: {population.shape}{fixed}{f', rate ~ (1 + z)^{rate:g}' if rate else ''}",
+        f"Selection: {population.selection}",
+        f"Monte Carlo error: {population.log_likelihood_error:.1f} in ln L, which moves the result "
+        f"by about {population.sampling_error:.2f} standard deviations",
+    ]
 
 
 def _estimates(post: Posterior, names: Sequence[str]) -> dict[str, Estimate]:
@@ -204,7 +231,7 @@ def _notes(post: Posterior) -> tuple[str, ...]:
 def summarize_events(events: Sequence[Posterior]) -> InferenceSummary:
     """Summarise the parts of one result, notes included."""
     record = events[0].inference_record()
-    mergers = events if record.events else ()
+    mergers = [post for post in events if post.has_event]
     return InferenceSummary(
         record,
         _estimates(events[0], (*OF_EOS, *record.parameters)),

@@ -23,6 +23,10 @@ from gwradius.tov.draws import FULL, Resolution, masses_at_lambda
 WANTED_SIZE = 1000
 """With this effective size, the ends of a 90% interval are known to 2% of its width."""
 
+_WANTED_WITH_MANY = 300
+"""With this one they are known to 4%."""
+_MANY = 4
+"""From this many parameters of the constraints, they and the curve move in turn."""
 BLOCK = 1024
 """Curves at a time: their tables then stay in the processor's cache."""
 _PIVOTS = np.array([1.4, 1.2, 1.6])
@@ -88,6 +92,15 @@ class Problem:
     def discrete(self) -> int:
         return int(self.model.prior is None or len(self.model.prior.components) > 1)
 
+    @property
+    def own(self) -> int:
+        return len(self.ranges) if len(self.ranges) >= _MANY else 0
+
+    @property
+    def wanted_size(self) -> int:
+        """The effective size to reach. With many more parameters, each step costs more."""
+        return _WANTED_WITH_MANY if self.own else WANTED_SIZE
+
     def evaluate(self, unit: Array) -> tuple[Array, Array]:
         curves, accepted = self.solve(unit, self._quick)
         total = np.full(len(unit), -np.inf)
@@ -140,7 +153,9 @@ class Problem:
         """Sample the posterior. A user's own curves are only weighted, never added to."""
         start, bank = self.start(rng, jobs), self.model.bank
         if self.model.prior or self.ranges:
-            run = sampler.sample(self, start, wanted=WANTED_SIZE, rng=rng, jobs=jobs, report=report)
+            run = sampler.sample(
+                self, start, wanted=self.wanted_size, rng=rng, jobs=jobs, report=report
+            )
         else:
             run = sampler.weigh(start, np.ones(len(bank)) if bank.weights is None else bank.weights)
         if not run.weights.any():

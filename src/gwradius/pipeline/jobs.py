@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from gwradius._support.paths import exists
 from gwradius._support.workers import all_cores, run_tasks
-from gwradius.errors import GwradiusError, on_command_line, option
+from gwradius.errors import GwradiusError, is_on_command_line, on_command_line, option
 from gwradius.pipeline.files import Printed, Request, Summarise, convert_file, fingerprint
 from gwradius.pipeline.folders import place_of, stored_records
 from gwradius.record import StoredRecord
@@ -41,7 +41,7 @@ def each_file(
         jobs = 1 if small else all_cores()
     work = list(zip(tasks, paths, strict=True))
     if work:
-        attempt, jobs = partial(_attempt, function), min(jobs, len(work))
+        attempt, jobs = partial(_attempt, function, is_on_command_line()), min(jobs, len(work))
         yield from run_tasks(attempt, work, jobs=jobs, scheduler=scheduler, on_crash=_crashed)
 
 
@@ -49,8 +49,8 @@ def _size(path: Path) -> int:
     return path.stat().st_size if exists(path) else 0
 
 
-def _attempt(function: Callable[[Any], Any], work: tuple[Any, Path]) -> Attempt:
-    with on_command_line(), warnings.catch_warnings(record=True) as caught:
+def _attempt(function: Callable[[Any], Any], as_flags: bool, work: tuple[Any, Path]) -> Attempt:
+    with on_command_line(is_on=as_flags), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
             value = function(work[0])

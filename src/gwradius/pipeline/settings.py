@@ -7,14 +7,17 @@ from typing import Any
 
 from gwradius._support.checks import count_option, number_option
 from gwradius._support.types import PathLike
-from gwradius.constants import DEFAULT_RELATION, DEFAULT_SEED, HEAVIEST_NEUTRON_STAR
+from gwradius.constants import (
+    DEFAULT_RELATION,
+    DEFAULT_SEED,
+    HEAVIEST_NEUTRON_STAR,
+    HIGHEST_REDSHIFT,
+)
 from gwradius.errors import GwradiusError, option
 from gwradius.io.posteriors.samples import plain_cosmology
 from gwradius.posterior import Posterior
 from gwradius.radii.catalog import RelationLike
 from gwradius.record import Settings
-
-HIGHEST_REDSHIFT = 30.0
 
 
 def make_settings(

@@ -12,6 +12,7 @@ _HOMES = {
     "pressure_band": "band",
     "sound_speed_band": "band",
     "eos_bands": "band",
+    "mass_distribution": "population",
     "p1800115": "comparison",
     "report_page": "report",
     "save": "style",

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from gwradius._support.types import Array
 from gwradius.columns import MASSES
 from gwradius.inference.summary import supported
 from gwradius.plot import marks, overlays, style
-from gwradius.plot.band_layers import Layer, layers_of
+from gwradius.plot.band_layers import DASHED, Layer, Limits, finish, layers_of, legend_entries
+from gwradius.plot.population import draw_population
 from gwradius.plot.subjects import listed
 from gwradius.posterior import Posterior
 from gwradius.stats.intervals import interval
@@ -22,11 +22,8 @@ _STARS = ((style.VERMILION, "o"), (style.BLACK, "s"), (style.GREEN, "D"))
 _PULSARS = (style.ORANGE, style.PURPLE, style.GREEN, style.SKY, style.VERMILION)
 _CONDITIONAL = 0.9
 """Where fewer of the curves than this reach a mass, the band is drawn as conditional."""
-_DASHED = (0, (3, 1.5))
 _DENSITY_LABEL = r"Baryon density [$n_\mathrm{sat}$]"
 _DENSITY_TICKS = (0.5, 1, 2, 3, 4, 6, 8)
-
-Limits = tuple[float, float] | None
 
 
 def mass_radius_band(
@@ -89,7 +86,7 @@ def mass_radius_band(
         taken = [layer.colour for layer in layers if isinstance(layer.colour, str)]
         spare = sorted(_PULSARS, key=taken.count)
         entries += overlays.draw_pulsars(axes, pulsars, spare, layers[0].levels)
-        _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
+        finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
         overlays.draw_curves(axes, curves)
     return style.figure_of(axes)
 
@@ -127,7 +124,7 @@ def pressure_band(
     layers = layers_of(post, labels, color, levels)
     with style.axes(ax) as axes:
         entries = _draw_matter(axes, layers, "pressure", prior=prior)
-        _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
+        finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
     return style.figure_of(axes)
 
 
@@ -163,7 +160,7 @@ def sound_speed_band(
     layers = layers_of(post, labels, color, levels)
     with style.axes(ax) as axes:
         entries = _draw_matter(axes, layers, "sound_speed_squared", prior=prior)
-        _finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
+        finish(axes, entries, xlim, ylim, xlabel, ylabel, is_own=ax is None)
     return style.figure_of(axes)
 
 
@@ -177,7 +174,7 @@ def eos_bands(
 ) -> Figure:
     """Draw the bands of radius, pressure and sound speed side by side, across a page.
 
-    Curves without matter give the first alone.
+    Curves without matter give the first alone. A population adds its distribution of masses.
 
     Parameters
     ----------
@@ -196,52 +193,27 @@ def eos_bands(
     3
     """
     layers = layers_of(post, labels, color, levels)
-    if not all(layer.density_bands for layer in layers):
+    has_matter = all(layer.density_bands for layer in layers)
+    names = ("pressure", "sound_speed_squared") if has_matter else ()
+    # Of the steps of a result, only the last is stored with its population.
+    masses = layers[-1:] if layers[0].is_step else layers
+    has_masses = all(layer.parts[0].inference_record().population for layer in masses)
+    if not (has_matter or has_masses):
         return mass_radius_band(post, labels=labels, color=color, levels=levels, prior=prior)
-    with style.figure(style.PAGE, 2.5) as figure:
-        first, second, third = figure.subplots(1, 3)
+    shape = (2, 2) if has_matter and has_masses else (1, 3 if has_matter else 2)
+    with style.figure(style.PAGE, 2.5 * shape[0]) as figure:
+        first, *others = np.ravel(figure.subplots(*shape))
         entries = _draw_radii(first, layers, prior=prior)
-        _draw_matter(second, layers, "pressure", prior=prior)
-        _draw_matter(third, layers, "sound_speed_squared", prior=prior)
+        if has_masses:
+            draw_population(others.pop(0), masses)
+        for axes, name in zip(others, names, strict=True):
+            _draw_matter(axes, layers, name, prior=prior)
         marks.legend_above(figure, entries, rows=1)
     return figure
 
 
-def _draw_layer(
-    axes: Axes,
-    layer: Layer,
-    along: Array,
-    edges: Array,
-    *,
-    upright: bool,
-    conditional: bool = False,
-) -> None:
-    """Draw one band, whose rows of `edges` are the median and then two for each level."""
-    opacity = layer.opacity * (0.4 if conditional else 1)
-    dashes = _DASHED if conditional else "solid"
-    fill = axes.fill_betweenx if upright else axes.fill_between
-    for low, high in zip(edges[1::2], edges[2::2], strict=True):
-        fill(along, low, high, color=layer.colour, alpha=opacity, linewidth=0)
-    for row in edges[:1] if layer.is_alone else edges[1:]:
-        points = (row, along) if upright else (along, row)
-        axes.plot(
-            *points, color=layer.colour, linewidth=1.2 if layer.is_alone else 0.9, linestyle=dashes
-        )
-
-
-def _entries(layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
-    first = layers[0]
-    entries: list[marks.Entry] = [(marks.stroke(first.colour), "Median")]
-    for depth, level in enumerate(first.levels):
-        shade = 1 - (1 - first.opacity) ** (len(first.levels) - depth)
-        entries.append((marks.swatch(first.colour, shade), f"{100 * level:g}%"))
-    if len(layers) > 1:
-        entries = [(marks.swatch(layer.colour, layer.opacity), layer.legend) for layer in layers]
-    return [*entries, (marks.prior_stroke(style.GREY), "Prior, 90%")] if prior else entries
-
-
 def _draw_radii(axes: Axes, layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
-    entries, top = _entries(layers, prior=prior), 0.0
+    entries, top = legend_entries(layers, prior=prior), 0.0
     mass = np.array(layers[0].band.mass)
     for layer in layers:
         if prior and layer.prior_colour is not None:
@@ -250,11 +222,11 @@ def _draw_radii(axes: Axes, layers: list[Layer], *, prior: bool) -> list[marks.E
         edges, reach = layer.radius_edges(), np.array(layer.band.reach or [1] * len(mass), float)
         # The two parts share the row at which the band turns conditional.
         last = int(np.flatnonzero(reach >= _CONDITIONAL).max(initial=0))
-        _draw_layer(axes, layer, mass[: last + 1], edges[:, : last + 1], upright=True)
-        _draw_layer(axes, layer, mass[last:], edges[:, last:], upright=True, conditional=True)
+        layer.draw(axes, mass[: last + 1], edges[:, : last + 1], upright=True)
+        layer.draw(axes, mass[last:], edges[:, last:], upright=True, conditional=True)
         top = max(top, mass[np.isfinite(edges[0])].max(initial=mass[0]))
     if any(layer.band.reach for layer in layers):
-        entries.append((marks.stroke(style.BLACK, _DASHED, 0.9), "If the mass is reached"))
+        entries.append((marks.stroke(style.BLACK, DASHED, 0.9), "If the mass is reached"))
     events = [part for part in layers[0].parts if MASSES[0] in part]
     if len(layers) == 1 and len(events) <= len(_STARS):
         for event, mark in zip(events, _STARS, strict=False):
@@ -281,7 +253,7 @@ def _draw_matter(axes: Axes, layers: list[Layer], name: str, *, prior: bool) -> 
     for layer in layers:
         band, edges = layer.matter_edges(name)
         density = np.array(band.density) / SATURATION
-        _draw_layer(axes, layer, density, edges, upright=False)
+        layer.draw(axes, density, edges, upright=False)
         if prior and layer.prior_colour is not None:
             ends = np.array(band.prior, dtype=float)[[0, -1]]
             axes.plot(density, ends.T, color=layer.prior_colour, **marks.PRIOR)
@@ -294,25 +266,4 @@ def _draw_matter(axes: Axes, layers: list[Layer], name: str, *, prior: bool) -> 
         axes.axhline(1 / 3, color=style.BLACK, linewidth=0.5, zorder=1)
         axes.set_ylim(0, max(1.0, axes.dataLim.y1))
     axes.set_xlim(density[0], density[-1])
-    return _entries(layers, prior=prior)
-
-
-def _finish(
-    axes: Axes,
-    entries: list[marks.Entry],
-    xlim: Limits,
-    ylim: Limits,
-    xlabel: str | None,
-    ylabel: str | None,
-    *,
-    is_own: bool,
-) -> None:
-    if xlim is not None:
-        axes.set_xlim(marks.checked_range("xlim", xlim))
-    if ylim is not None:
-        axes.set_ylim(marks.checked_range("ylim", ylim))
-    axes.set(xlabel=xlabel or axes.get_xlabel(), ylabel=ylabel or axes.get_ylabel())
-    if is_own:
-        marks.legend_above(style.figure_of(axes), entries)
-    else:
-        style.legend(axes, entries)
+    return legend_entries(layers, prior=prior)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from gwradius._support.types import Array
 from gwradius.errors import GwradiusError, option
@@ -15,6 +16,9 @@ from gwradius.plot import marks, style
 from gwradius.posterior import Posterior
 from gwradius.record import Band, DensityBand
 from gwradius.tov.curve import TWINS
+
+DASHED = (0, (3, 1.5))
+Limits = tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Layer:
             [0.5, *((1 + side * level) / 2 for level in self.levels for side in (-1, 1))]
         )
 
-    def _stored(self, rows: list[list[float | None]]) -> Array | None:
+    def stored_edges(self, rows: list[list[float | None]]) -> Array | None:
         """Pick the edges from those that the record keeps, if it has them all."""
         places = np.abs(self._points[:, None] - BAND_POINTS).argmin(axis=1)
         if np.allclose(BAND_POINTS[places], self._points):
@@ -56,7 +60,7 @@ class Layer:
 
     def radius_edges(self) -> Array:
         """Give the edges of the radius at each mass of the band."""
-        if (edges := self._stored(self.band.posterior)) is not None:
+        if (edges := self.stored_edges(self.band.posterior)) is not None:
             return edges
         radii = np.vstack([self.parts[0].radius(self.band.mass, twin) for twin in TWINS])
         return band_points(radii, self._points)
@@ -67,11 +71,26 @@ class Layer:
         if name not in self.density_bands:
             values(0.16)  # Raises, with the reason why there is no matter.
         band = self.density_bands[name]
-        edges = self._stored(band.posterior)
+        edges = self.stored_edges(band.posterior)
         return band, band_points(values(band.density), self._points) if edges is None else edges
 
+    def draw(
+        self, axes: Axes, along: Array, edges: Array, *, upright: bool, conditional: bool = False
+    ) -> None:
+        """Draw one band, whose rows of `edges` are the median and then two for each level."""
+        opacity = self.opacity * (0.4 if conditional else 1)
+        dashes, width = DASHED if conditional else "solid", 1.2 if self.is_alone else 0.9
+        fill = axes.fill_betweenx if upright else axes.fill_between
+        for low, high in zip(edges[1::2], edges[2::2], strict=True):
+            fill(along, low, high, color=self.colour, alpha=opacity, linewidth=0)
+        for row in edges[:1] if self.is_alone else edges[1:]:
+            points = (row, along) if upright else (along, row)
+            axes.plot(*points, color=self.colour, linewidth=width, linestyle=dashes)
 
-def layers_of(results: Any, labels: Any, color: Any, levels: Any) -> list[Layer]:
+
+def layers_of(
+    results: Any, labels: Any, color: Any, levels: Any, *, steps: bool = True
+) -> list[Layer]:
     """Group posteriors into their results, and give each a name and a colour."""
     grouped: dict[str, list[Posterior]] = {}
     for post in as_posteriors(results):
@@ -85,7 +104,7 @@ def layers_of(results: Any, labels: Any, color: Any, levels: Any) -> list[Layer]
     records = [parts[0].inference_record() for parts in groups]
     sources: list[Any] = list(records)
     names = _names(groups)
-    if is_stepwise := len(groups) == 1 and len(records[0].steps) > 1:
+    if is_stepwise := steps and len(groups) == 1 and len(records[0].steps) > 1:
         sources, groups = list(records[0].steps), groups * len(records[0].steps)
         names = [sources[0].name, *(f"+ {step.name}" for step in sources[1:])]
     if len(sources) > len(style.PALETTE):
@@ -120,6 +139,40 @@ def prior_colours(results: Sequence[Posterior], colours: Sequence[Any]) -> list[
     return [
         None if priors[place] in priors[:place] else colour for place, colour in enumerate(colours)
     ]
+
+
+def legend_entries(layers: list[Layer], *, prior: bool) -> list[marks.Entry]:
+    """Explain the shades of a single layer, or else the colours of several."""
+    first = layers[0]
+    entries: list[marks.Entry] = [(marks.stroke(first.colour), "Median")]
+    for depth, level in enumerate(first.levels):
+        shade = 1 - (1 - first.opacity) ** (len(first.levels) - depth)
+        entries.append((marks.swatch(first.colour, shade), f"{100 * level:g}%"))
+    if len(layers) > 1:
+        entries = [(marks.swatch(layer.colour, layer.opacity), layer.legend) for layer in layers]
+    return [*entries, (marks.prior_stroke(style.GREY), "Prior, 90%")] if prior else entries
+
+
+def finish(
+    axes: Axes,
+    entries: list[marks.Entry],
+    xlim: Limits,
+    ylim: Limits,
+    xlabel: str | None,
+    ylabel: str | None,
+    *,
+    is_own: bool,
+) -> None:
+    """Apply the user's limits and labels, and add the legend."""
+    if xlim is not None:
+        axes.set_xlim(marks.checked_range("xlim", xlim))
+    if ylim is not None:
+        axes.set_ylim(marks.checked_range("ylim", ylim))
+    axes.set(xlabel=xlabel or axes.get_xlabel(), ylabel=ylabel or axes.get_ylabel())
+    if is_own:
+        marks.legend_above(style.figure_of(axes), entries)
+    else:
+        style.legend(axes, entries)
 
 
 def _names(groups: list[list[Posterior]]) -> list[str]:

@@ -20,6 +20,8 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 _HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+# Without numba's runtime, a slice of an array costs nothing.
+_BARE_OPTIONS: dict[str, Any] = {**_OPTIONS, "fastmath": True, "_nrt": False}
 
 
 @cache
@@ -35,12 +37,21 @@ def kernel(function: Function) -> Function:
 
     numba keeps it beside the source or, where that is read-only, in the user's cache folder.
     """
+    return _cached(function, _OPTIONS)
+
+
+def bare(function: Function) -> Function:
+    """Compile and keep a function that allocates nothing and never meets NaN or infinity."""
+    return _cached(function, _BARE_OPTIONS)
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     # numba notices a change to the kernel's own file only, so the helpers go into its name.
     function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename).parent)
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither place can be written.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 def helper(function: Function) -> Function:

@@ -130,3 +130,20 @@ LINDBLOM = Citation(
 )
 
 OF_FAMILY = {"metamodel": (MARGUERON, WOUTERS), "spectral": (LINDBLOM,)}
+
+MANDEL = Citation(
+    "Mandel2019",
+    "Mandel, Ilya and Farr, Will M. and Gair, Jonathan R.",
+    "Extracting distribution parameters from multiple uncertain observations with selection biases",
+    2019,
+    "1809.02063",
+    "Mon. Not. Roy. Astron. Soc.",
+)
+WYSOCKI = Citation(
+    "Wysocki2020",
+    "Wysocki, Daniel and O'Shaughnessy, Richard and Wade, Leslie and Lange, Jacob",
+    "Inferring the neutron star equation of state simultaneously with the population of merging "
+    "neutron stars",
+    2020,
+    "2001.01747",
+)

@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from gwradius import binary
-from gwradius._support.types import Array
+from gwradius._support.types import Array, Mask
 from gwradius.constants import ZERO_LAMBDA
 from gwradius.fit import Citation
 from gwradius.inference.events.tides import read_tides
 from gwradius.inference.likelihood.nodes import Nodes, distinct_samples
-from gwradius.inference.likelihood.tidal import TidalDensity, TidalLikelihood, fit_tides
+from gwradius.inference.likelihood.tidal import (
+    TidalCoordinates,
+    TidalDensity,
+    TidalLikelihood,
+    fit_tides,
+)
 from gwradius.radii.stars import Binary
 from gwradius.record import SamplingPrior
 
@@ -36,9 +42,41 @@ class Event:
     cosmology: str | None = None
     injection: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def origin(self) -> "Origin":
+        """What its part of a result records."""
+        return Origin(self.notes, self.redshift_source, self.cosmology, dict(self.injection))
 
-def fit_event(label: str, pair: Binary, weights: Array | None, prior: SamplingPrior) -> Event:
-    """Estimate the likelihood behind source-frame samples, which were drawn under `prior`."""
+
+class Origin(NamedTuple):
+    """What a result keeps of where an event's samples came from."""
+
+    notes: tuple[str, ...]
+    redshift_source: str | None
+    cosmology: str | None
+    injection: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Usable:
+    """The samples of an event that a likelihood can be fitted to."""
+
+    pair: Binary
+    used: Mask
+    """Which rows of the input they are."""
+    weights: Array
+    """They sum to 1."""
+    size: float
+    """The effective number of distinct samples."""
+    value: Array
+    fraction: Array
+    coordinates: TidalCoordinates
+    density: TidalDensity
+    notes: tuple[str, ...]
+
+
+def usable_samples(pair: Binary, weights: Array | None, prior: SamplingPrior) -> Usable:
+    """Check source-frame samples, which were drawn under `prior`."""
     notes = []
     weights = np.ones(len(pair.mass_1)) if weights is None else weights
     complete = np.isfinite(pair.mass_1 + pair.mass_2 + pair.lambda_tilde)
@@ -57,14 +95,19 @@ def fit_event(label: str, pair: Binary, weights: Array | None, prior: SamplingPr
     value, fraction = pair.lambda_tilde, np.full(len(weights), 0.5)
     if coordinates.has_fraction or coordinates.black_hole:
         value, fraction = coordinates(*pair.masses, *np.maximum(pair.lambdas, 0))
+    return Usable(pair, used, weights, size, value, fraction, coordinates, density, (note, *notes))
+
+
+def fit_event(label: str, usable: Usable) -> Event:
+    """Estimate the likelihood behind the samples."""
     likelihood, nodes = fit_tides(
-        *(*pair.masses, value, fraction),
-        weights=weights,
-        size=size,
-        coordinates=coordinates,
-        density=density,
+        *(*usable.pair.masses, usable.value, usable.fraction),
+        weights=usable.weights,
+        size=usable.size,
+        coordinates=usable.coordinates,
+        density=usable.density,
     )
-    return Event(label, likelihood, pair, nodes, density, (note, *notes))
+    return Event(label, likelihood, usable.pair, nodes, usable.density, usable.notes)
 
 
 def event_without_samples(label: str, likelihood: TidalLikelihood) -> Event:

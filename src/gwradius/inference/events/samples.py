@@ -13,15 +13,14 @@ from gwradius.constants import __version__
 from gwradius.errors import GwradiusError, GwradiusWarning, option
 from gwradius.inference.constraints.kilonova import Kilonova
 from gwradius.inference.description import stored_interval
-from gwradius.inference.events.event import Event
-from gwradius.inference.events.stars import DrawnStars, draw_stars, star_on_each
+from gwradius.inference.events.event import Event, Origin
+from gwradius.inference.events.stars import DrawnStars, draw_stars, stars_on_each
 from gwradius.inference.summary import FEWEST_STARS
 from gwradius.inference.weighting import EosPosterior
 from gwradius.pipeline.remnant import remnant_columns
 from gwradius.posterior import Posterior
-from gwradius.radii.stars import Stars
+from gwradius.radii.stars import Binary, Stars
 from gwradius.record import InferenceRecord, Record, RemnantRecord, Settings
-from gwradius.stats.intervals import resample
 from gwradius.tov.bank import Bank
 from gwradius.tov.curve import TWINS
 
@@ -78,6 +77,22 @@ def event_posterior(
     curves, rows = shared.posterior.curves, shared.posterior.rows
     event = kilonova.event if kilonova else event
     drawn = draw_stars(event, kilonova or event.likelihood, curves, rows, shared.on_rows, rng)
+    notes = _beyond_prior(event, drawn.stars, shared)
+    origin = event.origin._replace(notes=(*event.notes, *notes))
+    hole = event.likelihood.coordinates.black_hole
+    return posterior_of(event.label, drawn, hole, origin, shared, rng, kilonova)
+
+
+def posterior_of(
+    label: str,
+    drawn: DrawnStars,
+    black_hole: int | None,
+    origin: Origin,
+    shared: Shared,
+    rng: np.random.Generator,
+    kilonova: Kilonova | None = None,
+) -> Posterior:
+    """Make an event's part of the result from its stars. `black_hole` is known to be one."""
     stars = drawn.stars
     columns: dict[str, Column] = {"mass_1_source": stars.mass_1, "mass_2_source": stars.mass_2}
     for name in (*_STAR_COLUMNS, "spin_1z", "spin_2z", "chi_eff"):
@@ -89,20 +104,21 @@ def event_posterior(
     columns |= remnant_columns(
         stars, shared.settings, rng, max_mass=shared.on_rows.max_mass, curve_radii=shared.radii
     )
-    notes = [*event.notes, *_beyond_prior(event, stars, shared), *_black_holes(event, stars)]
+    notes = [*origin.notes, *_black_holes(stars, black_hole)]
     if kilonova:
         notes += kilonova.redraw(columns, stars, shared.on_rows.max_mass, rng)
 
-    priors = shared.record.prior | _radius_priors(event, shared.prior, rng)
+    priors = shared.record.prior | _radius_priors(stars, black_hole, shared.prior, rng)
     record = revise(
         shared.own_record(columns),
-        redshift_source=event.redshift_source,
-        cosmology=event.cosmology,
+        redshift_source=origin.redshift_source,
+        cosmology=origin.cosmology,
         notes=tuple(notes),
         remnant=shared.remnant,
         inference=revise(shared.record, prior=priors),
     )
-    return Posterior(columns, event.label, record=record, injection=event.injection, curves=curves)
+    curves = shared.posterior.curves
+    return Posterior(columns, label, record=record, injection=origin.injection, curves=curves)
 
 
 def _central_densities(drawn: DrawnStars, shared: Shared) -> dict[str, Column]:
@@ -123,14 +139,15 @@ def _central_densities(drawn: DrawnStars, shared: Shared) -> dict[str, Column]:
 
 
 def _radius_priors(
-    event: Event, prior: Bank, rng: np.random.Generator
+    stars: Stars, black_hole: int | None, prior: Bank, rng: np.random.Generator
 ) -> dict[str, list[float | None]]:
     """Give the prior's interval of the two radii, at the event's masses."""
-    pair = event.pair.select(resample(event.nodes.row_weight, len(prior), rng))
-    is_last = rng.random(len(prior)) < 0.5
+    masses = (np.resize(mass, len(prior)) for mass in (stars.mass_1, stars.mass_2))
+    pair = Binary(*masses, None, None, np.full(len(prior), np.nan))  # type: ignore[call-arg]
+    found = stars_on_each(pair, black_hole, prior, rng.random((2, len(prior))) < 0.5).stars
     return {
-        f"radius_{star}": stored_interval(star_on_each(event, prior, star, mass, is_last)[0])
-        for star, mass in enumerate(pair.masses, 1)
+        "radius_1": stored_interval(found.radius_1),
+        "radius_2": stored_interval(found.radius_2),
     }
 
 
@@ -155,10 +172,10 @@ def _beyond_prior(event: Event, stars: Stars, shared: Shared) -> list[str]:
     return [note]
 
 
-def _black_holes(event: Event, stars: Stars) -> list[str]:
+def _black_holes(stars: Stars, known: int | None) -> list[str]:
     """Note how often a body that may be a neutron star is above the maximum mass."""
     notes = []
-    for star in event.likelihood.coordinates.stars:
+    for star in sorted({1, 2} - {known}):
         is_hole = (stars.lambda_1 if star == 1 else stars.lambda_2) == 0
         if is_hole.mean() < 0.001:
             continue

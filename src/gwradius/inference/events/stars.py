@@ -8,7 +8,7 @@ from gwradius._support.types import Array, Mask
 from gwradius.inference.events.event import Event
 from gwradius.inference.likelihood.measurement import Measurement, log_sum
 from gwradius.inference.proposal import Indices
-from gwradius.radii.stars import Stars
+from gwradius.radii.stars import Binary, Stars
 from gwradius.tov.bank import Bank
 from gwradius.tov.curve import TWINS
 from gwradius.tov.star_table import StarTable
@@ -38,8 +38,15 @@ def draw_stars(
     is_last_twin = np.zeros((2, len(rows)), bool)
     is_last_twin[np.array(event.likelihood.coordinates.stars) - 1] = is_last
     pair = event.pair.select(event.nodes.draw_rows(node, rng))
-    radius_1, lambda_1 = star_on_each(event, on_rows, 1, pair.mass_1, is_last_twin[0])
-    radius_2, lambda_2 = star_on_each(event, on_rows, 2, pair.mass_2, is_last_twin[1])
+    return stars_on_each(pair, event.likelihood.coordinates.black_hole, on_rows, is_last_twin)
+
+
+def stars_on_each(
+    pair: Binary, black_hole: int | None, curves: Bank, is_last_twin: Mask
+) -> DrawnStars:
+    """Put one binary on each curve. `black_hole` is a body that is known to be one."""
+    radius_1, lambda_1 = _star_on_each(curves, pair.mass_1, is_last_twin[0], black_hole == 1)
+    radius_2, lambda_2 = _star_on_each(curves, pair.mass_2, is_last_twin[1], black_hole == 2)
     stars = Stars.exact(pair, (radius_1, radius_2), (lambda_1, lambda_2))
     return DrawnStars(stars, is_last_twin)
 
@@ -69,9 +76,9 @@ def draw_nodes(
     return node, is_last
 
 
-def star_on_each(event: Event, curves: Bank, star: int, mass: Array, is_last: Mask) -> Array:
+def _star_on_each(curves: Bank, mass: Array, is_last: Mask, is_hole: bool) -> Array:
     """Give radius and Lambda (rows) at one mass on each curve: NaN and 0 for a black hole."""
-    if star == event.likelihood.coordinates.black_hole:
+    if is_hole:
         return np.array([np.full(len(mass), np.nan), np.zeros(len(mass))])
     found = np.array(curves.at_mass(mass[:, None]))[..., 0]
     if len(last := np.flatnonzero(is_last & curves.has_twins)):

@@ -20,7 +20,7 @@ _RATIO_CELLS = 16
 _MOST_STEPS = 32
 _STEP = 0.5
 """How far a curve's prediction may move within one node, in widths of the likelihood."""
-_STEEPNESS = 6
+STEEPNESS = 6
 """Lambda falls roughly as mass to this power. It only sets the spacing of the nodes."""
 
 
@@ -110,12 +110,12 @@ def fit_tides(
     log_chirp = np.log(binary.chirp_mass(mass_1, mass_2))
     typical = float(weights @ value)
     trend = fit_trend(value, fractions, [log_ratio], weights)
-    if _STEEPNESS * spread(log_chirp, weights) * typical > 0.1 * trend.width:
+    if STEEPNESS * spread(log_chirp, weights) * typical > 0.1 * trend.width:
         trend = fit_trend(value, fractions, [log_ratio, log_chirp], weights)
 
     # How a typical curve's prediction moves against the samples' trend.
     a, b = coordinates.coefficients(mass_1, mass_2)
-    miss = np.log(a / mass_1**_STEEPNESS + b / mass_2**_STEEPNESS) - trend.shift / typical
+    miss = np.log(a / mass_1**STEEPNESS + b / mass_2**STEEPNESS) - trend.shift / typical
     axes = [(log_ratio, 1e-4, _RATIO_CELLS), (miss, _STEP * trend.width / typical, _MOST_STEPS)]
     nodes = group_rows(axes, weights, size)
     node_1, node_2 = binary.component_masses(

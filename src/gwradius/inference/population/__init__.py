@@ -1,0 +1,1 @@
+"""The masses of many mergers, inferred together with the equation of state."""
