@@ -25,6 +25,7 @@ AREAS = {
     "figures": "Figures",
     "tov": "Star curves",
     "infer": "Inference",
+    "catalogue": "Catalogues",
     "simulate": "Simulating",
     "train": "Training",
 }

@@ -16,9 +16,8 @@ class Sheet:
     level has the other sign.
     """
 
-    own = 0
-
-    def __init__(self, width, *, shear=True, tilt=np.inf, two=False):
+    def __init__(self, width, *, shear=True, tilt=np.inf, two=False, own=0):
+        self.own = own
         self.width, self.shear, self.tilt, self.discrete = width, shear, tilt, int(two)
 
     def height(self, unit):
@@ -55,8 +54,14 @@ def run(target, seed=0, *, draws=5000, dimensions=20, jobs=1):
 
 @pytest.mark.parametrize(
     "target",
-    [Sheet(0.01), Sheet(1e-4), Sheet(0.1, shear=False), Sheet(0.01, tilt=0.01)],
-    ids=["thin", "very thin", "no shear", "two directions"],
+    [
+        Sheet(0.01),
+        Sheet(1e-4),
+        Sheet(0.1, shear=False),
+        Sheet(0.01, tilt=0.01),
+        Sheet(0.01, tilt=0.01, own=17),
+    ],
+    ids=["thin", "very thin", "no shear", "two directions", "two blocks"],
 )
 def test_evidence_and_mean_are_right(target):
     found, (evidence, mean) = run(target), target.exact()
@@ -68,8 +73,9 @@ def test_evidence_and_mean_are_right(target):
     assert np.std(target.height(found.points.unit)) == pytest.approx(target.width, rel=0.08)
 
 
-def test_families_get_their_part_of_the_evidence():
-    target = Sheet(0.005, two=True)
+@pytest.mark.parametrize("own", [0, 10])
+def test_families_get_their_part_of_the_evidence(own):
+    target = Sheet(0.005, two=True, own=own)
     found, (first, _), (second, _) = run(target), target.exact(), target.exact(-1)
     part = found.weights @ target.groups(found.points.unit)
     assert part == pytest.approx(second / (first + second), abs=0.04)
