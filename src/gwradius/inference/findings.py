@@ -17,7 +17,7 @@ from gwradius.inference.constraints.constraint import Constraint
 from gwradius.inference.constraints.papers import OF_FAMILY
 from gwradius.inference.data import Data
 from gwradius.inference.defaults import MOST_EVENTS_WITH_ROWS
-from gwradius.inference.population.outcome import NOTICEABLE, QUOTED, TOO_LARGE, Outcome
+from gwradius.inference.population.outcome import NOTICEABLE, TOO_LARGE, Outcome
 from gwradius.inference.sampler import Report
 from gwradius.inference.weighting import EosPosterior, Problem
 from gwradius.record import InferenceRecord, Step
@@ -60,7 +60,8 @@ def find(
     problem = Problem(model, data.constraints)
     names = [constraint.name for constraint in data.constraints]
     members = data.population.mergers.labels if data.population else ()
-    counted = [*(name for name in names if name != f"{len(members)} events"), *members]
+    together = data.population.likelihood.constraint.name if data.population else None
+    counted = [*(name for name in names if name != together), *members]
     earlier = [str(name) for name in model.bank.recipe.get("constraints", ())]
     if not allow_duplicates and (twice := sorted(set(counted) & set(earlier))):
         raise GwradiusError(
@@ -102,7 +103,7 @@ def find(
     cited = [paper for name in families for paper in OF_FAMILY.get(name, ())]
     cited += [paper for constraint in data.constraints for paper in constraint.citations]
     quoted = [name for family in families for name in FAMILIES[family].quoted] + [*problem.ranges]
-    quoted = [*(QUOTED if outcome else ()), *quoted]
+    quoted = [*(outcome.quoted() if outcome else ()), *quoted]
     judges = [*data.constraints]
     if outcome:
         judges[names.index(outcome.of_stars.name)] = outcome.of_stars

@@ -61,6 +61,6 @@ def test_a_fit_that_was_cut_short_is_made_again(fit, folder, made, tmp_path):
 def test_all_bad_events_are_named_before_any_fit(fit, folder, made):
     (folder / "cut.h5").write_bytes((folder / "0.h5").read_bytes()[:900])
     (folder / "no_tides.csv").write_text("mass_1_source,mass_2_source\n1.4,1.3\n")
-    with pytest.raises(gr.GwradiusError, match=r"(?s)2 of the 5 events.*cut\.h5.*no_tides\.csv"):
+    with pytest.raises(gr.GwradiusError, match=r"(?s)5 events, 2 cannot.*cut\.h5.*no_tides\.csv"):
         fit(folder)
     assert not made

@@ -142,8 +142,9 @@ class Fits:
             if fit:
                 _keep(entry, self._paths[place])
         if errors:
-            heading = f"{len(errors)} of the {len(self._sources)} events cannot be used."
-            raise GwradiusError("\n".join([heading, *_first(errors, "errors")]))
+            heading = f"Of the {len(self._sources)} events, {len(errors)} cannot be used:"
+            lines = [heading, *_first(errors, "errors")] if len(self._sources) > 1 else errors
+            raise GwradiusError("\n".join(lines))
 
     def _cache_path(self, source: Source) -> Path | None:
         """Name the file of a fit after all that the fit depends on. None if that is unreadable."""

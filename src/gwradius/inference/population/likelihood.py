@@ -125,7 +125,7 @@ class PopulationLikelihood:
     def constraint(self) -> Constraint:
         """The likelihood as the sampler takes it."""
         return Constraint(
-            f"{len(self.catalogue)} events",
+            "1 event" if len(self.catalogue) == 1 else f"{len(self.catalogue)} events",
             self._as_sampled,
             (papers.MANDEL, papers.WYSOCKI),
             parameters=self.model.ranges,

@@ -29,7 +29,7 @@ ROWS = 200
 NOTICEABLE, TOO_LARGE = 0.35, 1.0
 """Errors of a result, in its standard deviations. The first lets a 90% interval hold 88%."""
 
-QUOTED = (
+_QUOTED = (
     "mean_mass",
     "mass_spread",
     f"{PREFIX}low",
@@ -37,7 +37,6 @@ QUOTED = (
     f"{PREFIX}pairing",
     "hole_fraction",
 )
-"""The columns of the population that the summary shows."""
 
 _REVIEWED = ("radius_1p4", "lambda_1p4", "max_mass", "mean_mass")
 _MOST_ATTEMPTS = 3
@@ -162,7 +161,7 @@ class Outcome:
             posterior = sample()
             curves, log_ratio = likelihood.placed(posterior.curves)
             posterior = replace(posterior, curves=curves)
-            report(f"Integrating all {len(mergers.labels)} events on {ROWS} curves of the result")
+            report(f"Integrating every event on {ROWS} curves of the result")
             rows = replace(posterior.curves, matter=None).select(posterior.rows[:ROWS])
             review = Review.of(likelihood, mergers.labels, rows, rng, jobs)
             if review.pooling_error < NOTICEABLE or attempt == _MOST_ATTEMPTS:
@@ -180,6 +179,11 @@ class Outcome:
     def public(self, curves: Bank) -> Bank:
         """Give curves of the prior or the posterior with the parameters that a result shows."""
         return public_parameters(self.population.likelihood.model, curves)
+
+    def quoted(self) -> list[str]:
+        """Name the columns that the summary shows, which leaves out those that are fixed."""
+        values = self.public(self.posterior.curves).parameters
+        return [name for name in _QUOTED if np.ptp(values[name]) > 1e-6]
 
     def sources(self) -> Sources:
         """Give the events that the result is checked against."""
