@@ -17,7 +17,7 @@ from infer_coverage import FAMILIES
 
 import gwradius as gr
 
-OUTSIDE = ("capano", "dietrich", "lal", "polytropes")
+OUTSIDE = ("capano", "dietrich", "named", "polytropes")
 POPULATIONS = (
     ("flat:low=1.1", 0),
     ("gaussian:mean=1.33,sigma=0.09", 0),
