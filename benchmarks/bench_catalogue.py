@@ -16,7 +16,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     for count, targets in ((1000, ("", "")), (10_000, ("300 s, 2 GB", "60 s"))):
         mergers = gr.simulate("APR", count, detector="ET", population="two-gaussians", samples=1000)
         mergers.write(folder := scratch / str(count))
-        tasks = {"`infer` a folder": "flexible", "`infer` it again, another prior": "mixed"}
+        tasks = {"`infer` a folder": "flexible", "`infer` it again, `spectral`": "spectral"}
         with patch.dict(os.environ, GWRADIUS_CACHE=str(scratch / f"cache_{count}")):
             for (task, prior), target in zip(tasks.items(), targets, strict=True):
                 command = [GWRADIUS, "infer", folder, "--eos-prior", prior, "-o", output, "--force"]

@@ -57,7 +57,8 @@ def find(
     report: Report,
 ) -> Findings:
     """Sample the posterior, check it against the data, and describe it."""
-    problem = Problem(model, data.constraints)
+    is_unguided = data.population is not None and data.population.likelihood.guide is None
+    problem = Problem(model, data.constraints, in_turn=is_unguided)
     names = [constraint.name for constraint in data.constraints]
     members = data.population.mergers.labels if data.population else ()
     together = data.population.likelihood.constraint.name if data.population else None
@@ -93,7 +94,7 @@ def find(
         counts = accumulate(len(stage.items) for stage in data.stages[:-1])
         for stage, count in zip(data.stages, counts, strict=False):
             report(f"Sampling the constraints up to {stage.name}")
-            part = Problem(model, data.constraints[:count])
+            part = replace(problem, constraints=data.constraints[:count])
             so_far = part.posterior(part.run(of_steps, jobs, report), samples, of_steps, jobs)
             steps.append(_step(stage.name, prior, so_far))
     last = _step(data.stages[-1].name if data.stages else "", prior, posterior)

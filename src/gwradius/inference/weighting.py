@@ -26,7 +26,7 @@ WANTED_SIZE = 1000
 _WANTED_WITH_MANY = 300
 """With this one they are known to 4%."""
 _MANY = 4
-"""From this many parameters of the constraints, they and the curve move in turn."""
+"""Parameters of the constraints, as a population has."""
 BLOCK = 1024
 """Curves at a time: their tables then stay in the processor's cache."""
 _PIVOTS = np.array([1.4, 1.2, 1.6])
@@ -50,6 +50,8 @@ class Problem:
 
     model: EosModel
     constraints: Sequence[Constraint]
+    in_turn: bool = False
+    """Whether the curve and many parameters of the constraints move in turn, and not together."""
 
     @cached_property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -94,12 +96,12 @@ class Problem:
 
     @property
     def own(self) -> int:
-        return len(self.ranges) if len(self.ranges) >= _MANY else 0
+        return len(self.ranges) if self.in_turn and len(self.ranges) >= _MANY else 0
 
     @property
     def wanted_size(self) -> int:
         """The effective size to reach. With many more parameters, each step costs more."""
-        return _WANTED_WITH_MANY if self.own else WANTED_SIZE
+        return _WANTED_WITH_MANY if len(self.ranges) >= _MANY else WANTED_SIZE
 
     def evaluate(self, unit: Array) -> tuple[Array, Array]:
         curves, accepted = self.solve(unit, self._quick)
